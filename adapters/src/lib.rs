@@ -1,0 +1,1 @@
+//! Adapters and process isolation for arbcheck.

@@ -1,0 +1,1 @@
+//! Conformance testing for resource arbiters.

@@ -1,0 +1,10 @@
+//! What is right: events, topologies, the spec language and LTL monitors.
+//!
+//! This crate is a part of `arbcheck`, which is the one to depend on.
+#![forbid(unsafe_code)]
+
+mod event;
+mod topology;
+
+pub use event::{Input, InputKind, Probe, Reply, ReplyKind, Status};
+pub use topology::{Process, Topology, TopologyError};
