@@ -4,6 +4,7 @@
 #![forbid(unsafe_code)]
 
 mod event;
+pub mod syntax;
 mod topology;
 
 pub use event::{Input, InputKind, Probe, Reply, ReplyKind, Status};
