@@ -1,1 +1,17 @@
-//! Reports and their renderers for arbcheck.
+//! What was found: the report as data, and each way to show it.
+//!
+//! This crate is a part of `arbcheck`, which is the one to depend on.
+#![forbid(unsafe_code)]
+
+mod file;
+mod finding;
+mod fold;
+mod report;
+mod scenario;
+
+pub use file::write_atomically;
+pub use finding::{Answer, Event, Fault, Finding, LogLine, Minimality, Replays, RuleRef, Step};
+pub use report::{
+    Coverage, Hits, Names, OpenWait, Outcome, PairHits, PropertyResult, Report, Size, SpecSummary, Verdict,
+};
+pub use scenario::{Scenario, TraceError};

@@ -1,0 +1,199 @@
+//! One fault, and the trace that shows it.
+
+use crate::Scenario;
+use arbcheck_oracles::{Input, InputKind, Reply, Topology};
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+
+/// One fault, with the smallest trace that was found for it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Finding {
+    /// What broke: `conformance`, a property, `crash`, `hang`, `exit` and so on.
+    pub violates: Vec<String>,
+    /// The topology of the trace.
+    pub topology: Topology,
+    /// The inputs, up to the first thing wrong.
+    pub trace: Vec<Step>,
+    /// The spec's rule for the failing step.
+    pub rule: Option<RuleRef>,
+    /// Where the implementation parts from the spec, in one sentence.
+    pub cause: String,
+    /// In what sense the trace is minimal.
+    pub minimality: Minimality,
+    /// How reliably the trace fails.
+    pub replays: Replays,
+    /// Whether the trace needs a process or resource that does not exist.
+    pub invalid_numbers: bool,
+    /// Longer runs in which the fault breaks a guarantee.
+    pub consequences: Vec<Vec<Step>>,
+    /// Other traces with the same cause.
+    pub symptoms: Vec<Vec<Step>>,
+    /// The last lines that the implementation printed.
+    pub output: String,
+    /// The command or the line of Rust that replays it.
+    pub replay: String,
+}
+
+impl Finding {
+    /// A finding that says nothing beyond its trace and what the steps of that violate.
+    pub fn new(topology: Topology, trace: Vec<Step>) -> Self {
+        Self {
+            violates: violated_in(&trace),
+            topology,
+            trace,
+            rule: None,
+            cause: String::new(),
+            minimality: Minimality::default(),
+            replays: Replays::default(),
+            invalid_numbers: false,
+            consequences: Vec::new(),
+            symptoms: Vec::new(),
+            output: String::new(),
+            replay: String::new(),
+        }
+    }
+
+    /// The topology and inputs that replay this finding.
+    pub fn scenario(&self) -> Scenario {
+        Scenario { topology: self.topology.clone(), inputs: self.trace.iter().map(Step::to_input).collect() }
+    }
+}
+
+/// What a trace violates, in order of first appearance.
+pub(crate) fn violated_in(trace: &[Step]) -> Vec<String> {
+    let mut names = Vec::new();
+    for fault in trace.iter().flat_map(|step| &step.faults) {
+        if !names.contains(&fault.violates) {
+            names.push(fault.violates.clone());
+        }
+    }
+    names
+}
+
+/// A rule of a spec, as written.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct RuleRef {
+    /// Its name.
+    pub name: String,
+    /// Its source text.
+    pub text: String,
+    /// The spec's file.
+    pub file: String,
+    /// The line that it starts on, from 1.
+    pub line: usize,
+}
+
+/// In what sense a trace is minimal.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Minimality {
+    /// Every shorter sequence on this topology passes.
+    ShortestOnTopology,
+    /// Every shorter sequence passes, if the implementation treats like processes alike.
+    ShortestUpToRenaming,
+    /// The trace passes without any one of its inputs.
+    NoInputRemovable,
+    /// It was shrunk until the budget ended.
+    #[default]
+    BudgetEnded,
+    /// It is the part of a log that bears on the fault, and cannot be shrunk.
+    LogExcerpt,
+}
+
+/// How many replays of a trace failed again.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Replays {
+    /// The replays that failed.
+    pub failed: u32,
+    /// All replays.
+    pub of: u32,
+}
+
+/// One input, with what should have come of it and what did.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Step {
+    /// The kind of input.
+    pub input: InputKind,
+    /// The sender, if the kind has one.
+    pub process: Option<i32>,
+    /// The resource, if the kind has one.
+    pub resource: Option<i32>,
+    /// The answers that the spec allows. Empty if the spec has no say.
+    pub expected: Vec<Answer>,
+    /// The answer that came. `None` if the call never returned.
+    pub observed: Option<Answer>,
+    /// Whether the input belongs to the fair drain that ends a run.
+    pub drain: bool,
+    /// What is wrong at this step.
+    pub faults: Vec<Fault>,
+    /// In a log, the lines that record the input and its replies.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub lines: Vec<LogLine>,
+}
+
+impl Step {
+    /// A step whose call has not returned, and of which nothing is expected yet.
+    pub fn new(input: Input) -> Self {
+        let addressed = input.kind.is_addressed();
+        Self {
+            input: input.kind,
+            process: addressed.then_some(input.process),
+            resource: addressed.then_some(input.resource),
+            expected: Vec::new(),
+            observed: None,
+            drain: false,
+            faults: Vec::new(),
+            lines: Vec::new(),
+        }
+    }
+
+    /// The input that was sent.
+    pub fn to_input(&self) -> Input {
+        Input { kind: self.input, process: self.process.unwrap_or(0), resource: self.resource.unwrap_or(0) }
+    }
+}
+
+/// One thing that is wrong at a step.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Fault {
+    /// What broke, as in [`Finding::violates`].
+    pub violates: String,
+    /// How, in a few words.
+    pub detail: String,
+}
+
+/// All that comes of one input.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Answer {
+    /// The replies, in order.
+    pub replies: Vec<Event>,
+    /// What the call returns, unless that is a plain OK: `refused`, `error 16`, `any error`.
+    pub returns: Option<String>,
+}
+
+/// A reply, with its kind as a word.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Event {
+    /// `grant`, `deny`, `rescind` or `revoke`; `unknown(N)` for a kind that has no meaning.
+    pub event: String,
+    /// The receiver.
+    pub process: i32,
+    /// The resource.
+    pub resource: i32,
+}
+
+impl From<Reply> for Event {
+    fn from(Reply { kind, process, resource }: Reply) -> Self {
+        let event = kind.word().map_or_else(|| format!("unknown({})", kind.0), String::from);
+        Self { event, process, resource }
+    }
+}
+
+/// A line of a log.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LogLine {
+    /// Its number, from 1.
+    pub line: u64,
+    /// Its columns other than the event, the process and the resource.
+    pub columns: BTreeMap<String, String>,
+}

@@ -1,0 +1,45 @@
+//! Finds the cycles in a long trace, so that it can be written briefly.
+
+use std::ops::Range;
+
+/// The longest cycle that is recognised.
+const MAX_PERIOD: usize = 32;
+/// A repeat costs two lines of its own, so it has to save more than that.
+const MIN_SAVING: usize = 4;
+
+/// The items at `body`, and then the same again until they have come `times` times.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) struct Block {
+    pub body: Range<usize>,
+    pub times: usize,
+}
+
+/// Splits `items` into blocks, taking at each place the cycle that saves the most.
+pub(crate) fn fold<T: PartialEq>(items: &[T]) -> Vec<Block> {
+    let mut blocks = Vec::new();
+    let mut start = 0;
+    while start < items.len() {
+        let (period, times) = best_cycle(&items[start..]);
+        blocks.push(Block { body: start..start + period, times });
+        start += period * times;
+    }
+    blocks
+}
+
+fn best_cycle<T: PartialEq>(items: &[T]) -> (usize, usize) {
+    let saving = |&(period, times): &(usize, usize)| period * (times - 1);
+    (1..=MAX_PERIOD.min(items.len() / 2))
+        .map(|period| (period, items.chunks(period).take_while(|&turn| *turn == items[..period]).count()))
+        .filter(|cycle| saving(cycle) >= MIN_SAVING)
+        .max_by_key(saving)
+        .unwrap_or((1, 1))
+}
+
+/// The items with commas between them, and a long run of one item as `item*count`.
+pub(crate) fn runs<T: PartialEq + ToString>(items: &[T]) -> String {
+    let run = |run: &[T]| match run.len() {
+        ..=8 => vec![run[0].to_string(); run.len()].join(","),
+        count => format!("{}*{count}", run[0].to_string()),
+    };
+    items.chunk_by(T::eq).map(run).collect::<Vec<_>>().join(",")
+}
