@@ -4,6 +4,7 @@
 #![forbid(unsafe_code)]
 
 mod event;
+pub mod ltl;
 pub mod syntax;
 mod topology;
 

@@ -1,0 +1,171 @@
+//! The instances of one clause on one resource.
+
+use super::automaton::{DEAD, Entry, INITIAL, State};
+use super::facts::{self, Census};
+use super::property::Clause;
+use super::roster::{self, Cell, Roster};
+use crate::{Process, Topology};
+
+/// What a grid is read against.
+#[derive(Clone, Copy)]
+pub(super) struct Scope<'a> {
+    pub clause: &'a Clause,
+    pub roster: &'a Roster,
+    pub topology: &'a Topology,
+}
+
+impl Scope<'_> {
+    /// Where the state of a cell is. Pairs lie in shells, so that a new lane moves no old state.
+    #[inline(always)]
+    fn index(self, (first, second): Cell) -> usize {
+        let seats = self.roster.seats();
+        let (row, column) = (seats[first].lane as usize, seats[second].lane as usize);
+        match self.clause.arity {
+            2 if row >= column => row * row + column,
+            2 => column * column + column + 1 + row,
+            _ => row,
+        }
+    }
+
+    fn size(self) -> usize {
+        self.roster.lanes().pow(self.clause.arity as u32)
+    }
+
+    #[inline(always)]
+    fn facts(self, (first, second): Cell) -> (facts::Facts, facts::Facts) {
+        let seats = self.roster.seats();
+        (seats[first].facts, seats[second].facts)
+    }
+
+    /// The variables of an instance that a cell stands for, if the guard leaves it any.
+    fn instance(self, cell: Cell) -> Option<[Process; 2]> {
+        match self.clause.arity {
+            0 => Some([0; 2]),
+            _ => {
+                self.roster.witness(cell, self.topology, |pair| self.clause.guard.admits(self.topology, pair))
+            }
+        }
+    }
+
+    fn processes(self, cell: Cell) -> Option<Vec<Process>> {
+        self.instance(cell).map(|processes| processes[..self.clause.arity].to_vec())
+    }
+
+    /// Whether a test passes for each cell in the row and the column of a seat.
+    #[inline(always)]
+    fn all_cells_of(self, seat: usize, mut test: impl FnMut(Cell) -> bool) -> bool {
+        match self.clause.arity {
+            0 => true,
+            1 => test((seat, seat)),
+            _ => self.roster.everyone().all(|other| test((seat, other)) && test((other, seat))),
+        }
+    }
+}
+
+/// What one position did to a grid.
+#[derive(Default)]
+pub(super) struct Outcome {
+    pub premise: bool,
+    /// The variables of the first instance that it violated.
+    pub violation: Option<Vec<Process>>,
+}
+
+/// A state of the automaton for each cell. A cell runs whatever its guard says: the guard is asked only
+/// when the cell has something to report.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Grid {
+    states: Vec<State>,
+    /// Whether some cell may be moved by a position that does not touch it.
+    restless: bool,
+}
+
+impl Grid {
+    pub fn new(scope: Scope) -> Self {
+        let mut grid = Self::default();
+        grid.fill(scope, || INITIAL);
+        grid
+    }
+
+    /// Sets every cell, in the order of [`Grid::pack`].
+    pub fn fill(&mut self, scope: Scope, mut next: impl FnMut() -> State) {
+        self.states.resize(scope.size(), DEAD);
+        self.restless = false;
+        scope.roster.for_each_cell(scope.clause.arity, |cell| {
+            let (state, (first, second)) = (next(), scope.facts(cell));
+            self.states[scope.index(cell)] = state;
+            self.restless |= scope.clause.automaton.is_restless(state, first, second);
+        });
+    }
+
+    /// Appends every cell. Those of the ghost always count, since members are compared with them.
+    pub fn pack(&self, scope: Scope, key: &mut Vec<u16>) {
+        scope.roster.for_each_cell(scope.clause.arity, |cell| {
+            let excluded = cell.0.min(cell.1) >= roster::FIRST_MEMBER && scope.instance(cell).is_none();
+            key.push(if excluded { DEAD } else { self.states[scope.index(cell)] });
+        });
+    }
+
+    /// Gives a new member the past of a stranger.
+    pub fn admit(&mut self, scope: Scope, seat: usize) {
+        self.states.resize(scope.size(), DEAD);
+        scope.all_cells_of(seat, |cell| {
+            self.states[scope.index(cell)] = self.states[scope.index(roster::without(seat, cell))];
+            true
+        });
+    }
+
+    /// Whether the ghost can stand for an idle member from now on.
+    pub fn can_forget(&self, scope: Scope, seat: usize) -> bool {
+        scope.all_cells_of(seat, |cell| {
+            self.states[scope.index(cell)] == self.states[scope.index(roster::without(seat, cell))]
+                || scope.instance(cell).is_none()
+        })
+    }
+
+    /// Reads the position that the roster has just observed.
+    pub fn step(&mut self, scope: Scope, census: Census) -> Outcome {
+        let Clause { arity, automaton, .. } = scope.clause;
+        let mut outcome = Outcome { premise: !automaton.has_premise(), violation: None };
+        let mut restless = false;
+        let states = self.states.as_mut_slice();
+        let visit = |cell| {
+            let (state, (first, second)) = (&mut states[scope.index(cell)], scope.facts(cell));
+            let entry = automaton.step(*state, first, second, census);
+            *state = entry.state();
+            restless |= automaton.is_restless(*state, first, second);
+            if entry.flags() & (Entry::PREMISE | Entry::VIOLATED) != 0 {
+                outcome.note(scope, cell, entry);
+            }
+        };
+        match self.restless {
+            true => scope.roster.for_each_cell(*arity, visit),
+            false => scope.roster.for_each_touched_cell(*arity, visit),
+        }
+        self.restless = restless;
+        outcome
+    }
+
+    /// Reports an instance for each cell that the endless empty position would violate.
+    pub fn open(&self, scope: Scope, census: Census, mut report: impl FnMut(Vec<Process>)) {
+        scope.roster.for_each_cell(scope.clause.arity, |cell| {
+            let (state, (first, second)) = (self.states[scope.index(cell)], scope.facts(cell));
+            let entry =
+                scope.clause.automaton.step(state, facts::at_rest(first), facts::at_rest(second), census);
+            if entry.flags() & Entry::OPEN != 0 {
+                scope.processes(cell).into_iter().for_each(&mut report);
+            }
+        });
+    }
+}
+
+impl Outcome {
+    #[inline(never)]
+    fn note(&mut self, scope: Scope, cell: Cell, entry: Entry) {
+        if entry.flags() & Entry::PREMISE != 0 && !self.premise {
+            self.premise = scope.instance(cell).is_some();
+        }
+        if entry.flags() & Entry::VIOLATED != 0 && self.violation.is_none() {
+            self.violation = scope.processes(cell);
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! Which processes a formula is about.
+
+use crate::{Process, Topology};
+
+/// Which renamings of processes a property cannot tell apart. The more renamings, the smaller.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Symmetry {
+    /// All of them.
+    Full,
+    /// Those that keep each priority.
+    ByPriority,
+    /// None: the property looks at process numbers.
+    None,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Term {
+    Variable(usize),
+    Number(u32),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Relation {
+    Equal,
+    Less,
+    Outranks,
+}
+
+/// A condition on the process variables, which no event changes.
+#[derive(Clone, Debug)]
+pub(super) enum Guard {
+    Compare(Term, Relation, Term),
+    Not(Box<Guard>),
+    All(Vec<Guard>),
+    Any(Vec<Guard>),
+}
+
+impl Guard {
+    pub const TRUE: Self = Self::All(Vec::new());
+
+    pub fn negated(self) -> Self {
+        Self::Not(Box::new(self))
+    }
+
+    pub fn admits(&self, topology: &Topology, processes: [Process; 2]) -> bool {
+        match self {
+            Self::Compare(left, relation, right) => {
+                let [left, right] = [left, right].map(|term| match *term {
+                    Term::Variable(index) => usize::from(processes[index]),
+                    Term::Number(number) => number as usize,
+                });
+                let priority = |process| topology.priorities().get(process);
+                match relation {
+                    Relation::Equal => left == right,
+                    Relation::Less => left < right,
+                    Relation::Outranks => priority(left).zip(priority(right)).is_some_and(|(l, r)| l > r),
+                }
+            }
+            Self::Not(guard) => !guard.admits(topology, processes),
+            Self::All(guards) => guards.iter().all(|guard| guard.admits(topology, processes)),
+            Self::Any(guards) => guards.iter().any(|guard| guard.admits(topology, processes)),
+        }
+    }
+
+    /// Whether any processes of the topology pass.
+    pub fn is_satisfiable(&self, topology: &Topology, arity: usize) -> bool {
+        let alike = match self.symmetry() {
+            Symmetry::Full => true,
+            Symmetry::ByPriority => topology.priorities().windows(2).all(|pair| pair[0] == pair[1]),
+            Symmetry::None => false,
+        };
+        let count = if alike { topology.processes().min(2) } else { topology.processes() } as Process;
+        (0..count).any(|p| match arity {
+            2 => (0..count).any(|q| self.admits(topology, [p, q])),
+            _ => self.admits(topology, [p, p]),
+        })
+    }
+
+    pub fn symmetry(&self) -> Symmetry {
+        match self {
+            Self::Compare(Term::Variable(_), Relation::Equal, Term::Variable(_)) => Symmetry::Full,
+            Self::Compare(Term::Variable(_), Relation::Outranks, Term::Variable(_)) => Symmetry::ByPriority,
+            Self::Compare(..) => Symmetry::None,
+            Self::Not(guard) => guard.symmetry(),
+            Self::All(guards) | Self::Any(guards) => {
+                guards.iter().map(Self::symmetry).max().unwrap_or(Symmetry::Full)
+            }
+        }
+    }
+}

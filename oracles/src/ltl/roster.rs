@@ -1,0 +1,212 @@
+//! The processes that matter on one resource.
+//!
+//! Those are its *members*. All others, the *strangers*, are idle and have the same past as far as any
+//! formula can tell, so one *ghost* stands for them all.
+
+use super::facts::{self, Census, Facts, Position};
+use crate::{InputKind, Process, Topology};
+
+/// The seat of the ghost.
+pub(super) const GHOST: usize = 0;
+/// The seat of a second stranger. It occurs only in [`STRANGERS`].
+const OTHER_GHOST: usize = 1;
+/// The seat of the oldest member.
+pub(super) const FIRST_MEMBER: usize = 2;
+
+/// The seats of the two variables of an instance. They are equal if it has fewer variables.
+pub(super) type Cell = (usize, usize);
+
+/// Two strangers who differ, where `(GHOST, GHOST)` is one stranger twice.
+pub(super) const STRANGERS: Cell = (GHOST, OTHER_GHOST);
+
+const STRANGER: Facts = facts::at_rest(facts::IDLE);
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Seat {
+    /// Its row and column in each grid, which stay put when older members leave.
+    pub lane: u16,
+    pub facts: Facts,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Roster {
+    members: Vec<Process>,
+    /// The ghosts, then the members.
+    seats: Vec<Seat>,
+    spare_lanes: Vec<u16>,
+    /// The seats to which something happened in the last position.
+    touched: Vec<usize>,
+}
+
+impl Roster {
+    pub fn new() -> Self {
+        let seats = [GHOST, OTHER_GHOST].map(|seat| Seat { lane: seat as u16, facts: STRANGER }).to_vec();
+        Self { members: Vec::new(), seats, spare_lanes: Vec::new(), touched: Vec::new() }
+    }
+
+    pub fn members(&self) -> &[Process] {
+        &self.members
+    }
+
+    #[inline(always)]
+    pub fn seats(&self) -> &[Seat] {
+        &self.seats
+    }
+
+    /// The number of lanes, in use or spare.
+    pub fn lanes(&self) -> usize {
+        self.seats.len() + self.spare_lanes.len()
+    }
+
+    /// The member in a seat; `None` for a ghost.
+    pub fn process(&self, seat: usize) -> Option<Process> {
+        seat.checked_sub(FIRST_MEMBER).map(|index| self.members[index])
+    }
+
+    #[inline]
+    pub fn seat_of(&self, process: Process) -> Option<usize> {
+        self.members.iter().position(|&member| member == process).map(|index| index + FIRST_MEMBER)
+    }
+
+    /// Seats a stranger after the last member.
+    pub fn admit(&mut self, process: Process, state: Facts) -> usize {
+        let lane = self.spare_lanes.pop().unwrap_or(self.seats.len() as u16);
+        self.members.push(process);
+        self.seats.push(Seat { lane, facts: facts::at_rest(state) });
+        self.seats.len() - 1
+    }
+
+    pub fn remove(&mut self, seat: usize) {
+        self.members.remove(seat - FIRST_MEMBER);
+        self.spare_lanes.push(self.seats.remove(seat).lane);
+    }
+
+    pub fn clear(&mut self) {
+        self.members.clear();
+        self.seats.truncate(FIRST_MEMBER);
+        self.spare_lanes.clear();
+    }
+
+    /// Moves on to a position. `on_admission` is told each seat that this adds.
+    pub fn observe(
+        &mut self,
+        position: Position,
+        topology: &Topology,
+        withdrawal: bool,
+        mut on_admission: impl FnMut(&Self, usize),
+    ) -> Census {
+        for seat in &mut self.seats {
+            seat.facts = facts::at_rest(seat.facts);
+        }
+        let mut record = |event: Option<Facts>, process| {
+            let Some(event) = event else { return };
+            let seat = self.seat_of(process).unwrap_or_else(|| {
+                let seat = self.admit(process, facts::IDLE);
+                on_admission(self, seat);
+                seat
+            });
+            self.seats[seat].facts = facts::observe(self.seats[seat].facts, event, withdrawal);
+        };
+        if let Some((kind, sender)) = position.input {
+            record(facts::of_input(kind), sender);
+        }
+        for &(kind, receiver) in position.replies {
+            record(facts::of_reply(kind), receiver);
+        }
+        let mut census = self.census_of_strangers(topology);
+        if matches!(position.input, Some((InputKind::Tick, _))) {
+            census.count(facts::TICK);
+        }
+        self.touched.clear();
+        for seat in FIRST_MEMBER..self.seats.len() {
+            census.count(self.seats[seat].facts);
+            if self.is_touched(seat) {
+                self.touched.push(seat);
+            }
+        }
+        census
+    }
+
+    /// The census of a next position in which nothing happens.
+    pub fn census_at_rest(&self, topology: &Topology) -> Census {
+        let mut census = self.census_of_strangers(topology);
+        self.seats[FIRST_MEMBER..].iter().for_each(|seat| census.count(facts::at_rest(seat.facts)));
+        census
+    }
+
+    #[inline]
+    fn census_of_strangers(&self, topology: &Topology) -> Census {
+        let mut census = Census::default();
+        let strangers = topology.processes().saturating_sub(self.members.len());
+        (0..strangers.min(2)).for_each(|_| census.count(STRANGER));
+        census
+    }
+
+    #[inline(always)]
+    fn is_touched(&self, seat: usize) -> bool {
+        self.seats[seat].facts & facts::EVENTS != 0
+    }
+
+    /// The seats of the members, oldest first, and then that of the ghost.
+    #[inline(always)]
+    pub fn everyone(&self) -> impl Iterator<Item = usize> + use<> {
+        (FIRST_MEMBER..self.seats.len()).chain([GHOST])
+    }
+
+    /// Visits the cells of a formula with so many variables.
+    #[inline(always)]
+    pub fn for_each_cell(&self, arity: usize, mut visit: impl FnMut(Cell)) {
+        match arity {
+            0 => visit((GHOST, GHOST)),
+            1 => self.everyone().for_each(|seat| visit((seat, seat))),
+            _ => {
+                self.everyone().for_each(|first| self.everyone().for_each(|second| visit((first, second))));
+                visit(STRANGERS);
+            }
+        }
+    }
+
+    /// Visits, in the same order, only the cells with a process to which something has just happened.
+    #[inline(always)]
+    pub fn for_each_touched_cell(&self, arity: usize, mut visit: impl FnMut(Cell)) {
+        match arity {
+            0 => {}
+            1 => self.touched.iter().for_each(|&seat| visit((seat, seat))),
+            _ => self.everyone().for_each(|first| match self.is_touched(first) {
+                true => self.everyone().for_each(|second| visit((first, second))),
+                false => self.touched.iter().for_each(|&second| visit((first, second))),
+            }),
+        }
+    }
+
+    /// The first processes that a cell stands for and that pass a test.
+    pub fn witness(
+        &self,
+        cell: Cell,
+        topology: &Topology,
+        passes: impl Fn([Process; 2]) -> bool,
+    ) -> Option<[Process; 2]> {
+        let all = || 0..topology.processes() as Process;
+        let is_stranger = |process: &Process| !self.members.contains(process);
+        let stranger = |test: &dyn Fn(Process) -> bool| all().filter(|&each| test(each)).find(is_stranger);
+        match (self.process(cell.0), self.process(cell.1)) {
+            (Some(p), Some(q)) => passes([p, q]).then_some([p, q]),
+            (Some(p), None) => stranger(&|q| passes([p, q])).map(|q| [p, q]),
+            (None, Some(q)) => stranger(&|p| passes([p, q])).map(|p| [p, q]),
+            (None, None) if cell != STRANGERS => stranger(&|p| passes([p, p])).map(|p| [p, p]),
+            (None, None) => all()
+                .filter(is_stranger)
+                .find_map(|p| stranger(&|q| p != q && passes([p, q])).map(|q| [p, q])),
+        }
+    }
+}
+
+/// The cell that covers the instances of this one while the process in a seat is a stranger.
+#[inline(always)]
+pub(super) fn without(seat: usize, (first, second): Cell) -> Cell {
+    let blur = |each| if each == seat { GHOST } else { each };
+    match (blur(first), blur(second)) {
+        (GHOST, GHOST) if first != second => STRANGERS,
+        cell => cell,
+    }
+}
