@@ -20,3 +20,6 @@ pub use facts::{Position, Standing};
 pub use guard::Symmetry;
 pub use monitors::{Monitors, Rules, Violation};
 pub use property::Property;
+
+#[cfg(test)]
+mod tests;
