@@ -1,0 +1,198 @@
+/* Faulty arbiters for the queueing specs, on linked lists.
+ *
+ * They put up with misuse: once a fault has struck, a legal input can look like misuse here,
+ * and an abort would turn one fault into two findings. */
+#include <stdbool.h>
+#include <stdlib.h>
+
+#include "arbcheck.h"
+
+#if defined(LEASE_EVICTS_EARLY) || defined(LEASE_TIMER_NOT_RESET) || defined(LEASE_ENDS_ON_WITHDRAWAL) || \
+    defined(LEASE_ONE_EVICTION_A_TICK)
+#define EVICTS
+#endif
+#if defined(EVICTS) || defined(RESCINDS_TWICE) || defined(RESCIND_OUTLIVES_HOLD)
+#define RESCINDS
+#endif
+
+#ifdef LEASE_EVICTS_EARLY
+enum { LEASE_TICKS = 2 };
+#else
+enum { LEASE_TICKS = 3 };
+#endif
+
+typedef struct Waiter {
+    struct Waiter *next;
+    int32_t process;
+    uint32_t priority;
+} Waiter;
+
+typedef struct {
+    Waiter *waiters; /* oldest first */
+    int32_t holder;
+    bool rescinded, timing;
+    unsigned ticks;
+} Resource;
+
+typedef struct {
+    uint32_t resources;
+    uint32_t *priority;
+    Resource resource[];
+} Arbiter;
+
+static void *zeroed(size_t size) {
+    void *memory = calloc(1, size);
+    if (!memory) abort();
+    return memory;
+}
+
+static int32_t take(Waiter **link) {
+    Waiter *waiter = *link;
+    int32_t process = waiter->process;
+    *link = waiter->next;
+    free(waiter);
+    return process;
+}
+
+static void enqueue(Resource *r, int32_t process, uint32_t priority) {
+    unsigned ahead = 0;
+    Waiter **end = &r->waiters;
+    for (; *end; end = &(*end)->next) ahead++;
+#ifdef FORGETS_NINTH_WAITER
+    if (ahead == 8) return;
+#endif
+#ifdef PRIORITY_CLAMPED
+    if (priority > 4) priority = 4;
+#endif
+    *end = zeroed(sizeof **end);
+    **end = (Waiter){NULL, process, priority};
+#ifdef WAITER_65_OVERWRITES
+    if (ahead == 64) take(&r->waiters);
+#endif
+    (void)ahead;
+}
+
+static void withdraw(Resource *r, int32_t process) {
+    Waiter **link = &r->waiters;
+    while (*link && (*link)->process != process) link = &(*link)->next;
+    if (!*link) return;
+    take(link);
+#ifdef WITHDRAWAL_CUTS_LIST
+    /* As if the predecessor's link were set to NULL, which is right for the last waiter only. */
+    while (link != &r->waiters && *link) take(link);
+#endif
+#ifdef LEASE_ENDS_ON_WITHDRAWAL
+    if (!r->waiters) r->timing = false;
+#endif
+}
+
+/* Whether a later waiter goes before an earlier one. */
+static bool overtakes(const Waiter *later, const Waiter *earlier, int32_t holder) {
+    (void)later;
+    (void)earlier;
+    (void)holder;
+#if defined(LAST_COME_FIRST_SERVED)
+    return true;
+#elif defined(EQUALS_NEWEST_FIRST)
+    return later->priority >= earlier->priority;
+#elif defined(PRIORITY_CLAMPED) || defined(RESCINDS)
+    return later->priority > earlier->priority;
+#elif defined(POINTER_NEVER_MOVES)
+    return later->process < earlier->process;
+#elif defined(POINTER_NEVER_WRAPS)
+    return later->process > holder && (earlier->process < holder || later->process < earlier->process);
+#else
+    return false;
+#endif
+}
+
+static void hand_over(Resource *r, int32_t resource, arbcheck_sink *sink) {
+    Waiter **best = &r->waiters;
+    for (Waiter **link = best; *link; link = &(*link)->next)
+        if (overtakes(*link, *best, r->holder)) best = link;
+    r->holder = *best ? take(best) : ARBCHECK_NOBODY;
+    if (r->holder != ARBCHECK_NOBODY) sink->emit(sink, ARBCHECK_GRANT, r->holder, resource);
+    r->timing = false;
+#ifdef RESCIND_OUTLIVES_HOLD
+    if (r->holder == ARBCHECK_NOBODY) r->rescinded = false;
+#else
+    r->rescinded = false;
+#endif
+}
+
+uint32_t arbcheck_abi_version(void) { return ARBCHECK_ABI_VERSION; }
+
+void *arbcheck_create(const arbcheck_topology *topology) {
+    Arbiter *a = zeroed(sizeof *a + topology->resources * sizeof(Resource));
+    a->resources = topology->resources;
+    a->priority = zeroed(topology->processes * sizeof *a->priority);
+    for (uint32_t p = 0; p < topology->processes; p++) a->priority[p] = topology->priorities[p];
+    for (uint32_t r = 0; r < a->resources; r++) a->resource[r].holder = ARBCHECK_NOBODY;
+    return a;
+}
+
+void arbcheck_destroy(void *arbiter) {
+    Arbiter *a = arbiter;
+    for (uint32_t r = 0; r < a->resources; r++)
+        while (a->resource[r].waiters) take(&a->resource[r].waiters);
+    free(a->priority);
+    free(a);
+}
+
+int32_t arbcheck_request(void *arbiter, int32_t process, int32_t resource, arbcheck_sink *sink) {
+    Arbiter *a = arbiter;
+    Resource *r = &a->resource[resource];
+    if (r->holder == ARBCHECK_NOBODY) {
+        r->holder = process;
+        sink->emit(sink, ARBCHECK_GRANT, process, resource);
+        return ARBCHECK_OK;
+    }
+#ifdef DENIED_STAYS_QUEUED
+    sink->emit(sink, ARBCHECK_DENY, process, resource);
+    withdraw(r, process); /* or retries would pile up */
+#endif
+    enqueue(r, process, a->priority[process]);
+#ifdef RESCINDS_TWICE
+    r->rescinded = false;
+#endif
+#ifdef RESCINDS
+    if (r->rescinded || a->priority[process] <= a->priority[r->holder]) return ARBCHECK_OK;
+    r->rescinded = r->timing = true;
+#ifndef LEASE_TIMER_NOT_RESET
+    r->ticks = 0;
+#endif
+    sink->emit(sink, ARBCHECK_RESCIND, r->holder, resource);
+#endif
+    return ARBCHECK_OK;
+}
+
+int32_t arbcheck_free(void *arbiter, int32_t process, int32_t resource, arbcheck_sink *sink) {
+    Arbiter *a = arbiter;
+    Resource *r = &a->resource[resource];
+    if (process != r->holder) {
+        withdraw(r, process);
+        return ARBCHECK_OK;
+    }
+    hand_over(r, resource, sink);
+#ifdef WAKES_TWO_WAITERS
+    if (r->waiters) hand_over(r, resource, sink);
+#endif
+    return ARBCHECK_OK;
+}
+
+#ifdef EVICTS
+int32_t arbcheck_tick(void *arbiter, arbcheck_sink *sink) {
+    Arbiter *a = arbiter;
+    for (int32_t resource = 0; (uint32_t)resource < a->resources; resource++) {
+        Resource *r = &a->resource[resource];
+        if (!r->timing || ++r->ticks < LEASE_TICKS) continue;
+        r->ticks = 0;
+        sink->emit(sink, ARBCHECK_REVOKE, r->holder, resource);
+        hand_over(r, resource, sink);
+#ifdef LEASE_ONE_EVICTION_A_TICK
+        break;
+#endif
+    }
+    return ARBCHECK_OK;
+}
+#endif
