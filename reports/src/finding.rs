@@ -98,6 +98,8 @@ pub enum Minimality {
     BudgetEnded,
     /// It is the part of a log that bears on the fault, and cannot be shrunk.
     LogExcerpt,
+    /// It was replayed as the user gave it.
+    AsGiven,
 }
 
 /// How many replays of a trace failed again.

@@ -8,6 +8,8 @@ mod finding;
 mod fold;
 mod report;
 mod scenario;
+mod terminal;
+mod wording;
 
 pub use file::write_atomically;
 pub use finding::{Answer, Event, Fault, Finding, LogLine, Minimality, Replays, RuleRef, Step};
@@ -15,3 +17,4 @@ pub use report::{
     Coverage, Hits, Names, OpenWait, Outcome, PairHits, PropertyResult, Report, Size, SpecSummary, Verdict,
 };
 pub use scenario::{Scenario, TraceError};
+pub use wording::{counted, printable};

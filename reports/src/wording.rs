@@ -1,0 +1,120 @@
+//! How the parts of a report are put into words.
+
+use crate::fold::runs;
+use crate::{Answer, Event, LogLine, Minimality, Names, Outcome, Step, Verdict};
+use arbcheck_oracles::Topology;
+use std::fmt;
+
+impl Names {
+    /// The name of the process, or else its number.
+    pub fn process(&self, process: i32) -> String {
+        name_or_number(&self.processes, process)
+    }
+
+    /// The name of the resource, or else its number.
+    pub fn resource(&self, resource: i32) -> String {
+        name_or_number(&self.resources, resource)
+    }
+
+    /// The input of a step, as in `request Wheels Bus`.
+    pub fn input(&self, step: &Step) -> String {
+        match (step.process, step.resource) {
+            (Some(process), Some(resource)) => self.addressed(step.input.word(), process, resource),
+            _ => step.input.word().into(),
+        }
+    }
+
+    /// An answer, as in `grant Wheels Bus`, `returns error 16` or `nothing`.
+    pub fn answer(&self, answer: &Answer) -> String {
+        let reply = |Event { event, process, resource }: &Event| self.addressed(event, *process, *resource);
+        let replies: Vec<_> = answer.replies.iter().map(reply).collect();
+        let run = |run: &[String]| match run.len() {
+            ..=2 => run.join(", "),
+            times => format!("{} ({times} times)", run[0]),
+        };
+        let mut parts: Vec<_> = replies.chunk_by(String::eq).map(run).collect();
+        parts.extend(answer.returns.iter().map(|returns| format!("returns {returns}")));
+        if parts.is_empty() { "nothing".into() } else { parts.join(", ") }
+    }
+
+    fn addressed(&self, word: &str, process: i32, resource: i32) -> String {
+        format!("{word} {} {}", self.process(process), self.resource(resource))
+    }
+}
+
+fn name_or_number(names: &[String], number: i32) -> String {
+    let name = usize::try_from(number).ok().and_then(|index| names.get(index));
+    name.map_or_else(|| number.to_string(), |name| printable(name))
+}
+
+/// The text with its control characters escaped, so that it cannot steer a terminal.
+pub fn printable(text: &str) -> String {
+    let escape = |c: char| if c.is_control() { c.escape_default().to_string() } else { c.to_string() };
+    text.chars().map(escape).collect()
+}
+
+/// A count with its noun, as in `1 input` or `12,000 processes`.
+pub fn counted(count: u64, noun: &str) -> String {
+    let ending = match count {
+        1 => "",
+        _ if noun.ends_with('s') => "es",
+        _ => "s",
+    };
+    format!("{} {noun}{ending}", grouped(count))
+}
+
+/// The number with a comma between thousands.
+pub(crate) fn grouped(number: u64) -> String {
+    match number {
+        ..1000 => number.to_string(),
+        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
+    }
+}
+
+pub(crate) fn topology(topology: &Topology) -> String {
+    let processes = counted(topology.processes() as u64, "process");
+    let resources = counted(topology.resources() as u64, "resource");
+    let noun = if topology.processes() == 1 { "priority" } else { "priorities" };
+    format!("{processes} with {noun} {}, and {resources}", runs(topology.priorities()))
+}
+
+impl LogLine {
+    /// Its other columns, as in `time=0.25 task=main`.
+    pub(crate) fn remarks(&self) -> String {
+        let columns: Vec<_> = self.columns.iter().map(|(name, value)| format!("{name}={value}")).collect();
+        printable(&columns.join(" "))
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(match self {
+            Self::Pass => "pass",
+            Self::Fail => "fail",
+            Self::Inconclusive => "inconclusive",
+        })
+    }
+}
+
+impl fmt::Display for Outcome {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(match self {
+            Self::Held => "held",
+            Self::Violated => "violated",
+            Self::NotExercised => "not exercised",
+        })
+    }
+}
+
+impl fmt::Display for Minimality {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(match self {
+            Self::ShortestOnTopology => "shortest on this topology",
+            Self::ShortestUpToRenaming => "shortest up to renaming",
+            Self::NoInputRemovable => "no input can be removed",
+            Self::BudgetEnded => "shrunk until the budget ended",
+            Self::LogExcerpt => "only the lines that bear on it are shown",
+            Self::AsGiven => "replayed as given",
+        })
+    }
+}
