@@ -1,1 +1,30 @@
-//! Adapters and process isolation for arbcheck.
+//! How to talk to an implementation, and how to survive it.
+//!
+//! A [`Subject`] is something to check: a C [`Library`] or a [`Native`] Rust [`Arbiter`].
+//! Opening it gives a [`Driver`], which takes inputs. That is done in a [`Worker`] process,
+//! whose [`Journal`] keeps the trace in flight through a crash or a hang.
+//!
+//! This crate is a part of `arbcheck`, which is the one to depend on.
+
+#[cfg(not(unix))]
+compile_error!("arbcheck needs a Unix system: on Windows, use WSL");
+
+mod arbiter;
+mod c;
+mod driver;
+mod error;
+mod id;
+mod isolation;
+mod native;
+mod panic;
+mod reply_buffer;
+
+pub use arbiter::{Arbiter, Replies};
+pub use c::Library;
+pub use driver::{Driver, NOBODY, Subject, Traits};
+pub use error::Error;
+pub use id::{Enumerated, Id};
+pub use isolation::{Ended, Ending, Hosting, Journal, Phase, Sandbox, Worker, host};
+pub use native::Native;
+pub use panic::catch_panic;
+pub use reply_buffer::ReplyBuffer;

@@ -1,0 +1,24 @@
+//! Runs an implementation where it can crash, hang or exit without taking the check with it.
+//!
+//! ```text
+//! test binary --exec--> host --fork--> reaper, which leads the workers' process group
+//!                            --fork--> worker, which shares a journal with the host
+//! ```
+//!
+//! A program with one thread is its own host.
+
+mod caller;
+mod host;
+mod journal;
+mod mapping;
+mod reaper;
+mod rerun;
+mod sandbox;
+mod sys;
+mod worker;
+
+pub use host::{Hosting, host};
+pub use journal::{Journal, Phase};
+pub use sandbox::Sandbox;
+pub(crate) use sandbox::end_worker_as_flooded;
+pub use worker::{Ended, Ending, Worker};
