@@ -131,6 +131,20 @@ pub struct Step {
     /// In a log, the lines that record the input and its replies.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub lines: Vec<LogLine>,
+    /// When the call ran, if other threads made calls with it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub overlap: Option<Overlap>,
+}
+
+/// The thread of a call, and its span on a clock that counts the starts and ends of calls.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Overlap {
+    /// The thread, from 0.
+    pub thread: usize,
+    /// Just before the call.
+    pub start: u64,
+    /// Just after it.
+    pub end: u64,
 }
 
 impl Step {
@@ -146,6 +160,7 @@ impl Step {
             drain: false,
             faults: Vec::new(),
             lines: Vec::new(),
+            overlap: None,
         }
     }
 

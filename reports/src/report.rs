@@ -161,7 +161,7 @@ pub struct Coverage {
     pub states: Vec<Hits>,
     /// Every cell of the core's table: a state and an input.
     pub cells: Vec<Hits>,
-    /// Every pair of cells that can follow each other.
+    /// The pairs of cells that followed each other.
     pub cell_pairs: Vec<PairHits>,
 }
 

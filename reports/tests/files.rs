@@ -18,8 +18,8 @@ fn cycles_and_runs_are_folded() {
 
 #[test]
 fn every_short_trace_reads_back() {
-    for bits in 0..1 << 11 {
-        let input = |at| [Input::request(-1, i32::MAX), Input::POLL][bits >> at & 1];
+    for bits in 0..1_usize << 11 {
+        let input = |at: usize| [Input::request(-1, i32::MAX), Input::POLL][bits >> at & 1];
         let scenario = scenario(vec![1, 2], (0..11).map(input).collect());
         assert_eq!(Scenario::parse("t", &scenario.to_text("two;\nlines")).unwrap(), scenario);
         assert_eq!(Scenario::parse("t", &scenario.to_line()).unwrap(), scenario);

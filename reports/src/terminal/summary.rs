@@ -83,14 +83,14 @@ fn outcome_style(outcome: Outcome) -> anstyle::Style {
 }
 
 fn coverage(Coverage { runs, topologies, declined, states, cells, cell_pairs }: &Coverage) -> Vec<String> {
-    let hits = |all: &[Hits]| all.iter().map(|each| each.hits).collect::<Vec<_>>();
-    let pairs = cell_pairs.iter().map(|pair| pair.hits).collect();
-    let shares = [("states", hits(states)), ("cells", hits(cells)), ("cell pairs", pairs)];
-    let share = |(what, hits): &(&str, Vec<u64>)| {
-        let reached = hits.iter().filter(|&&hits| hits > 0).count();
-        (!hits.is_empty()).then(|| format!("{reached} of {} {what}", hits.len()))
+    let share = |all: &[Hits], what| {
+        let reached = all.iter().filter(|each| each.hits > 0).count();
+        (!all.is_empty()).then(|| format!("{reached} of {} {what}", all.len()))
     };
-    let mut lines = vec![shares.iter().filter_map(share).collect::<Vec<_>>().join(", ")];
+    let pairs = (!cell_pairs.is_empty()).then(|| counted(cell_pairs.len() as u64, "cell pair"));
+    let reached: Vec<_> =
+        [share(states, "states"), share(cells, "cells"), pairs].into_iter().flatten().collect();
+    let mut lines = vec![reached.join(", ")];
     lines.extend(sizes(topologies).map(|sizes| format!("{} on {sizes}", counted(*runs, "run"))));
     lines.extend(sizes(declined).map(|sizes| format!("declined {sizes}")));
     lines
