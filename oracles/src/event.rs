@@ -18,11 +18,32 @@ pub enum InputKind {
     Poll,
     /// A deferred arbiter is polled until it is quiescent.
     Settle,
+    /// The task of a waiting process is polled, if it has been woken.
+    Resume,
+    /// The task of a waiting process is polled with a new waker, woken or not.
+    Repoll,
+    /// During the next call, the first process to get a grant or a rescind frees at once.
+    React,
+    /// The requests and frees up to the next join come from several threads at once.
+    Fork,
+    /// Every thread has finished.
+    Join,
 }
 
 impl InputKind {
     /// Every kind, in the order of its discriminant.
-    pub const ALL: [Self; 5] = [Self::Request, Self::Free, Self::Tick, Self::Poll, Self::Settle];
+    pub const ALL: [Self; 10] = [
+        Self::Request,
+        Self::Free,
+        Self::Tick,
+        Self::Poll,
+        Self::Settle,
+        Self::Resume,
+        Self::Repoll,
+        Self::React,
+        Self::Fork,
+        Self::Join,
+    ];
 
     /// The word for it in traces and reports.
     pub fn word(self) -> &'static str {
@@ -32,13 +53,24 @@ impl InputKind {
             Self::Tick => "tick",
             Self::Poll => "poll",
             Self::Settle => "settle",
+            Self::Resume => "resume",
+            Self::Repoll => "repoll",
+            Self::React => "react",
+            Self::Fork => "fork",
+            Self::Join => "join",
         }
+    }
+
+    /// Whether it is a request or a free, which are what the length of a trace counts.
+    #[inline(always)]
+    pub fn is_call(self) -> bool {
+        matches!(self, Self::Request | Self::Free)
     }
 
     /// Whether an input of this kind names a process and a resource.
     #[inline(always)]
     pub fn is_addressed(self) -> bool {
-        matches!(self, Self::Request | Self::Free)
+        matches!(self, Self::Request | Self::Free | Self::Resume | Self::Repoll)
     }
 }
 
@@ -60,6 +92,12 @@ impl Input {
     pub const POLL: Self = Self { kind: InputKind::Poll, ..Self::TICK };
     /// See [`InputKind::Settle`].
     pub const SETTLE: Self = Self { kind: InputKind::Settle, ..Self::TICK };
+    /// See [`InputKind::React`].
+    pub const REACT: Self = Self { kind: InputKind::React, ..Self::TICK };
+    /// See [`InputKind::Fork`].
+    pub const FORK: Self = Self { kind: InputKind::Fork, ..Self::TICK };
+    /// See [`InputKind::Join`].
+    pub const JOIN: Self = Self { kind: InputKind::Join, ..Self::TICK };
 
     /// See [`InputKind::Request`].
     pub const fn request(process: i32, resource: i32) -> Self {

@@ -5,6 +5,10 @@
 
 mod event;
 pub mod ltl;
+pub mod machine;
+pub mod referee;
+pub mod spec;
+pub mod suite;
 pub mod syntax;
 mod topology;
 

@@ -1,0 +1,174 @@
+//! Linearizability: calls that overlap may take effect in any order, and the others in theirs.
+//!
+//! Resources are independent, so each has a search of its own. A search goes breadth first over
+//! the sets of calls that have taken effect, and merges the orders that reach the same state.
+
+use super::blame::{self, Effect};
+use super::{Channel, Order};
+use crate::referee::situation::Setting;
+use crate::referee::{Referee, stimulus};
+use crate::spec::State;
+use crate::{Input, Process, Reply, ReplyKind, Status};
+use rustc_hash::FxHashSet;
+
+/// With more orders than this alive at once, the history is left undecided.
+const MOST_ORDERS: usize = 20_000;
+
+/// One valid request or free, made while other threads made theirs.
+#[derive(Clone, Debug)]
+pub struct Call {
+    /// What was sent.
+    pub input: Input,
+    /// A clock that all threads share, just before the call.
+    pub start: u64,
+    /// The same clock, just after it.
+    pub end: u64,
+    /// What it returned.
+    pub status: Status,
+    /// What it emitted.
+    pub replies: Vec<Reply>,
+}
+
+impl Channel {
+    /// The most calls in one group.
+    pub const MOST_CALLS: usize = 16;
+
+    /// Whether the spec allows these inputs however they interleave. Each process keeps its own order.
+    pub fn admits_together(&mut self, referee: &Referee, inputs: &[Input]) -> bool {
+        let Setting { spec, topology, .. } = &referee.setting;
+        let Some(last) = inputs.last().filter(|_| spec.forbids_any()) else { return true };
+        let inputs: Vec<_> = inputs.iter().filter(|input| input.resource == last.resource).collect();
+        let lane = self.lane(&referee.setting, last.resource as usize);
+        let mut level: FxHashSet<(usize, State)> =
+            lane.orders.iter().map(|order| (0, order.state.clone())).collect();
+        for _ in 0..inputs.len() {
+            for (done, state) in std::mem::take(&mut level) {
+                let is_next = |&at: &usize| {
+                    (0..=at).all(|other| {
+                        inputs[other].process != inputs[at].process
+                            || (done >> other & 1 == 1) != (other == at)
+                    })
+                };
+                for at in (0..inputs.len()).filter(is_next) {
+                    self.outcomes.clear();
+                    spec.respond(&state, stimulus(*inputs[at]), topology, &mut self.outcomes);
+                    if self.outcomes.is_empty() {
+                        return false;
+                    }
+                    level.extend(self.outcomes.iter().map(|outcome| (done | 1 << at, outcome.state.clone())));
+                }
+            }
+            // Orders that cannot be told apart yet must not pile up.
+            if level.len() > super::MOST_ORDERS && inputs.len() > 1 {
+                return false;
+            }
+        }
+        !level.is_empty()
+    }
+
+    /// Judges a group of calls that began after all earlier ones had returned.
+    pub fn together(&mut self, referee: &mut Referee, calls: &[Call]) {
+        assert!(calls.len() <= Self::MOST_CALLS);
+        for (at, call) in calls.iter().enumerate() {
+            let resource = call.input.resource;
+            if call.replies.iter().any(|reply| reply.resource != resource || !referee.is_well_formed(reply)) {
+                self.fail("no input can have caused this reply");
+            }
+            if calls[..at].iter().all(|earlier| earlier.input.resource != resource) {
+                let own: Vec<_> = calls[at..].iter().filter(|call| call.input.resource == resource).collect();
+                self.linearize(referee, resource as usize, &own);
+            }
+        }
+    }
+
+    fn linearize(&mut self, referee: &mut Referee, resource: usize, calls: &[&Call]) {
+        let own = |call: &&Call| {
+            let replies = call.replies.iter().filter(|reply| referee.is_well_formed(reply));
+            replies.map(|reply| (reply.kind, reply.process as Process)).collect()
+        };
+        let replies: Vec<Vec<(ReplyKind, Process)>> = calls.iter().map(own).collect();
+        let before = |call: &&Call| {
+            (0..calls.len()).filter(|&other| calls[other].end < call.start).map(|other| 1 << other).sum()
+        };
+        let before: Vec<usize> = calls.iter().map(before).collect();
+        let effect = |at: usize| Effect {
+            stimulus: stimulus(calls[at].input),
+            status: calls[at].status,
+            replies: &replies[at],
+        };
+        let ready = |done: usize| {
+            before
+                .iter()
+                .enumerate()
+                .filter(move |&(at, before)| done >> at & 1 == 0 && before & !done == 0)
+                .map(|(at, _)| at)
+        };
+
+        self.lane(&referee.setting, resource);
+        let Setting { spec, topology, .. } = &referee.setting;
+        let lane = &mut self.lanes[resource];
+        // Each entry of a level has its calls done, its state, and its last entry in `trail`.
+        let mut trail: Vec<(usize, Option<usize>)> =
+            (0..lane.orders.len()).map(|order| (order, None)).collect();
+        let mut level: Vec<_> =
+            lane.orders.iter().enumerate().map(|(at, order)| (0, order.state.clone(), at)).collect();
+        for _ in 0..calls.len() {
+            let mut longer = Vec::with_capacity(level.len());
+            for (done, state, last) in &level {
+                for at in ready(*done) {
+                    let Effect { stimulus, status, replies } = effect(at);
+                    self.outcomes.clear();
+                    spec.respond(state, stimulus, topology, &mut self.outcomes);
+                    for outcome in self
+                        .outcomes
+                        .iter()
+                        .filter(|outcome| outcome.returns.accepts(status) && outcome.replies == replies)
+                    {
+                        longer.push((done | 1 << at, outcome.state.clone(), trail.len()));
+                        trail.push((at, Some(*last)));
+                    }
+                }
+            }
+            longer.sort_unstable();
+            let count = longer.len();
+            longer.dedup_by(|later, earlier| (later.0, &later.1) == (earlier.0, &earlier.1));
+            lane.ambiguous |= longer.len() < count;
+            if longer.len() > MOST_ORDERS {
+                self.verdict.get_or_insert_default().undecided = true;
+                return;
+            }
+            level = longer;
+        }
+
+        let extend = |(_, state, mut last): (usize, State, usize)| {
+            let mut backwards = Vec::new();
+            while let (at, Some(earlier)) = trail[last] {
+                backwards.push(at);
+                last = earlier;
+            }
+            let mut order = Order { state, ..lane.orders[trail[last].0].clone() };
+            backwards.into_iter().rev().for_each(|at| order.log(effect(at)));
+            order
+        };
+        let orders: Vec<_> = level.into_iter().map(extend).collect();
+        if !orders.is_empty() {
+            lane.orders = orders;
+            if lane.orders.len() == 1 {
+                self.agree(referee, resource);
+            }
+            return;
+        }
+        if !lane.orders.is_empty() {
+            self.agree(referee, resource);
+            self.lanes[resource].orders.clear();
+            self.fail(if calls.len() > 1 {
+                "no order of the overlapping calls explains their replies"
+            } else {
+                "the spec does not allow this answer"
+            });
+        }
+        let next = |_, done: usize| ready(done).map(|at| (done | 1 << at, effect(at))).collect();
+        let faults = blame::every_order(referee, resource, calls.len(), next);
+        self.verdict.get_or_insert_default().faults.extend(faults);
+    }
+}
