@@ -1,6 +1,6 @@
 //! The one interface through which every implementation is driven.
 
-use crate::{Error, ReplyBuffer};
+use crate::{Error, ReplyBuffer, Shared};
 use arbcheck_oracles::{Input, Probe, Status, Topology};
 use serde::{Deserialize, Serialize};
 
@@ -18,6 +18,12 @@ pub struct Traits {
     pub resources: Option<usize>,
     /// Whether replies may come from later polls.
     pub deferred: bool,
+    /// Whether its polls are those of tasks that take their inputs at once.
+    pub tasks: bool,
+    /// Whether it has [`Driver::share`].
+    pub shareable: bool,
+    /// Whether it has [`Driver::send_reacting`].
+    pub reentrant: bool,
     /// Whether it takes ticks.
     pub ticks: bool,
     /// Whether it answers each [`Probe`], by discriminant.
@@ -52,6 +58,21 @@ pub trait Driver {
     /// # Panics
     /// If no arbiter is live, or the input is not a call, as a settle is not.
     fn send(&mut self, input: Input, replies: &mut ReplyBuffer) -> Status;
+
+    /// As `send`, but the first process to get a grant or a rescind frees from inside that reply.
+    /// Also returns that free, if there was one, with what it returned.
+    fn send_reacting(
+        &mut self,
+        input: Input,
+        replies: &mut ReplyBuffer,
+    ) -> (Status, Option<(Input, Status)>) {
+        (self.send(input, replies), None)
+    }
+
+    /// A way for other threads to reach the live arbiter, until it is destroyed.
+    fn share(&self) -> Option<Shared> {
+        None
+    }
 
     /// The process that the probe names, or [`NOBODY`].
     fn probe(&mut self, probe: Probe, resource: i32) -> i32;

@@ -11,20 +11,26 @@ compile_error!("arbcheck needs a Unix system: on Windows, use WSL");
 
 mod arbiter;
 mod c;
+mod crew;
 mod driver;
 mod error;
 mod id;
 mod isolation;
+mod locks;
 mod native;
 mod panic;
 mod reply_buffer;
 
 pub use arbiter::{Arbiter, Replies};
-pub use c::Library;
+#[doc(hidden)]
+pub use c::export as __export;
+pub use c::{Build, HEADER, Library};
+pub use crew::{Crew, Shared};
 pub use driver::{Driver, NOBODY, Subject, Traits};
 pub use error::Error;
 pub use id::{Enumerated, Id};
 pub use isolation::{Ended, Ending, Hosting, Journal, Phase, Sandbox, Worker, host};
+pub use locks::Locks;
 pub use native::Native;
 pub use panic::catch_panic;
 pub use reply_buffer::ReplyBuffer;

@@ -1,30 +1,43 @@
 //! Drives a Rust [`Arbiter`].
 
 use crate::driver::{no_arbiter, not_a_call};
-use crate::{Arbiter, Driver, Error, Id, NOBODY, Replies, ReplyBuffer, Subject, Traits};
+use crate::{Arbiter, Driver, Error, Id, NOBODY, Replies, ReplyBuffer, Shared, Subject, Traits};
 use arbcheck_oracles::{Input, InputKind, Probe, Status, Topology};
 use std::any::type_name;
+use std::sync::Arc;
 
 /// A Rust [`Arbiter`] to check, given by the function that makes one for a topology.
-pub struct Native<F> {
+pub struct Native<F, A> {
     make: F,
+    share: Option<fn(&A) -> Shared>,
 }
 
-impl<F: Fn(&Topology) -> A, A: Arbiter> Native<F> {
+impl<F: Fn(&Topology) -> A, A: Arbiter> Native<F, A> {
     /// `make` returns an arbiter with every resource free. The one before it is dropped first.
     pub fn new(make: F) -> Self {
-        Self { make }
+        Self { make, share: None }
+    }
+
+    /// As `new`, for a handle whose copies reach one arbiter from any thread.
+    pub fn shareable(make: F) -> Self
+    where
+        A: Copy + Send + Sync + 'static,
+    {
+        Self {
+            make,
+            share: Some(|&handle| Arc::new(move |input, replies| send(&mut { handle }, input, replies))),
+        }
     }
 }
 
-impl<F: Fn(&Topology) -> A, A: Arbiter + 'static> Subject for Native<F> {
+impl<F: Fn(&Topology) -> A, A: Arbiter + 'static> Subject for Native<F, A> {
     fn name(&self) -> String {
         without_modules(type_name::<A>())
     }
 
     fn open(&self) -> Result<Box<dyn Driver + '_>, Error> {
         check_constants::<A>().map_err(|cause| Error(format!("`{}`: {cause}", self.name())))?;
-        Ok(Box::new(NativeDriver::new(&self.make)))
+        Ok(Box::new(NativeDriver { share: self.share, ..NativeDriver::new(&self.make) }))
     }
 
     fn captures(&self) -> bool {
@@ -33,7 +46,7 @@ impl<F: Fn(&Topology) -> A, A: Arbiter + 'static> Subject for Native<F> {
 }
 
 /// `rover::Table<rover::Task, 4>` becomes `Table<Task, 4>`.
-fn without_modules(type_name: &str) -> String {
+pub(crate) fn without_modules(type_name: &str) -> String {
     type_name
         .split_inclusive(|c: char| !c.is_alphanumeric() && !"_:{}".contains(c))
         .filter_map(|path| path.rsplit("::").next())
@@ -65,11 +78,12 @@ fn fits<I: Id>(count: usize, fixed: Option<usize>) -> bool {
 pub(crate) struct NativeDriver<F, A> {
     make: F,
     arbiter: Option<A>,
+    share: Option<fn(&A) -> Shared>,
 }
 
 impl<F, A> NativeDriver<F, A> {
     pub(crate) fn new(make: F) -> Self {
-        Self { make, arbiter: None }
+        Self { make, arbiter: None, share: None }
     }
 }
 
@@ -80,6 +94,9 @@ impl<F: Fn(&Topology) -> A, A: Arbiter> Driver for NativeDriver<F, A> {
             processes: fixed_processes::<A>(),
             resources: A::RESOURCES,
             deferred: A::POLL.is_some(),
+            tasks: false,
+            shareable: self.share.is_some(),
+            reentrant: false,
             ticks: A::TICK.is_some(),
             probes: [A::OWNER.is_some(), A::WAITING.is_some()],
             restricted: A::Process::RESTRICTED || A::Resource::RESTRICTED,
@@ -108,16 +125,11 @@ impl<F: Fn(&Topology) -> A, A: Arbiter> Driver for NativeDriver<F, A> {
 
     fn send(&mut self, input: Input, replies: &mut ReplyBuffer) -> Status {
         let Some(arbiter) = &mut self.arbiter else { no_arbiter() };
-        let Some(process) = Id::from_number(input.process) else { return Status::REFUSED };
-        let Some(resource) = Id::from_number(input.resource) else { return Status::REFUSED };
-        let replies = &mut Replies::new(replies);
-        match input.kind {
-            InputKind::Request => arbiter.request(process, resource, replies),
-            InputKind::Free => arbiter.free(process, resource, replies),
-            InputKind::Tick => A::TICK.map_or(Status::OK, |tick| tick(arbiter, replies)),
-            InputKind::Poll => Status(A::POLL.is_some_and(|poll| poll(arbiter, replies)) as i32),
-            _ => not_a_call(input),
-        }
+        send(arbiter, input, replies)
+    }
+
+    fn share(&self) -> Option<Shared> {
+        Some(self.share?(self.arbiter.as_ref()?))
     }
 
     fn probe(&mut self, probe: Probe, resource: i32) -> i32 {
@@ -131,5 +143,19 @@ impl<F: Fn(&Topology) -> A, A: Arbiter> Driver for NativeDriver<F, A> {
             Some(process) => process.number(),
             None => NOBODY,
         }
+    }
+}
+
+#[inline(always)]
+fn send<A: Arbiter>(arbiter: &mut A, input: Input, replies: &mut ReplyBuffer) -> Status {
+    let Some(process) = Id::from_number(input.process) else { return Status::REFUSED };
+    let Some(resource) = Id::from_number(input.resource) else { return Status::REFUSED };
+    let replies = &mut Replies::new(replies);
+    match input.kind {
+        InputKind::Request => arbiter.request(process, resource, replies),
+        InputKind::Free => arbiter.free(process, resource, replies),
+        InputKind::Tick => A::TICK.map_or(Status::OK, |tick| tick(arbiter, replies)),
+        InputKind::Poll => Status(A::POLL.is_some_and(|poll| poll(arbiter, replies)) as i32),
+        _ => not_a_call(input),
     }
 }

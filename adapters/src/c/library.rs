@@ -3,26 +3,47 @@
 use super::abi::{self, RawTopology, Sink};
 use super::diagnosis;
 use crate::driver::{no_arbiter, not_a_call};
-use crate::{Driver, Error, NOBODY, ReplyBuffer, Subject, Traits};
+use crate::{Driver, Error, NOBODY, ReplyBuffer, Shared, Subject, Traits};
 use arbcheck_oracles::{Input, InputKind, Probe, Reply, ReplyKind, Status, Topology};
 use libloading::os::unix::{Library as Handle, RTLD_LOCAL, RTLD_NOW};
-use std::ffi::c_void;
+use std::ffi::{c_int, c_void};
 use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 use std::ptr;
+use std::sync::Arc;
+use tempfile::TempDir;
+
+/// Binds a library to its own dependencies first. A sanitizer that is loaded this late would
+/// otherwise not replace `malloc`, and would miss every error on the heap.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+const OWN_DEPENDENCIES_FIRST: c_int = libc::RTLD_DEEPBIND;
+#[cfg(not(all(target_os = "linux", target_env = "gnu")))]
+const OWN_DEPENDENCIES_FIRST: c_int = 0;
 
 /// A shared library that implements `arbcheck.h`.
 #[derive(Clone, Debug)]
 pub struct Library {
     name: String,
     path: PathBuf,
+    sanitized: bool,
+    /// Keeps a library that was compiled here on disk.
+    _folder: Option<Arc<TempDir>>,
 }
 
 impl Library {
     /// The library in this file. A bare name means the current folder, not the loader's path.
     pub fn new(path: impl AsRef<Path>) -> Self {
         let path = path.as_ref();
-        Self { name: path.display().to_string(), path: Path::new(".").join(path) }
+        Self {
+            name: path.display().to_string(),
+            path: Path::new(".").join(path),
+            sanitized: false,
+            _folder: None,
+        }
+    }
+
+    pub(super) fn compiled(name: String, path: PathBuf, folder: TempDir, sanitized: bool) -> Self {
+        Self { name, path, sanitized, _folder: Some(Arc::new(folder)) }
     }
 
     /// The file that is loaded.
@@ -32,9 +53,10 @@ impl Library {
 
     fn load(&self) -> Result<LibraryDriver, String> {
         diagnosis::check_is_file(&self.path)?;
+        let binding = if self.sanitized { OWN_DEPENDENCIES_FIRST } else { 0 };
         // SAFETY: loading runs the library's initialisers. It is trusted as the program under
         // test, and a worker contains the damage if it misbehaves.
-        let handle = unsafe { Handle::open(Some(&self.path), RTLD_NOW | RTLD_LOCAL) }
+        let handle = unsafe { Handle::open(Some(&self.path), RTLD_NOW | RTLD_LOCAL | binding) }
             .map_err(|error| diagnosis::load_failure(&self.path, &error))?;
         // Never unloaded: its threads and handlers may outlive the driver.
         LibraryDriver::new(&ManuallyDrop::new(handle), &self.path)
@@ -64,6 +86,30 @@ struct BufferSink {
     sink: Sink,
     /// Null between calls.
     replies: *mut ReplyBuffer,
+    /// How to free from inside a reply, while `send_reacting` has not done so yet.
+    reaction: Option<(abi::InputFn, *mut c_void)>,
+    reacted: Option<(Input, Status)>,
+}
+
+impl BufferSink {
+    fn new(replies: *mut ReplyBuffer) -> Self {
+        Self { sink: Sink { emit }, replies, reaction: None, reacted: None }
+    }
+}
+
+/// As `emit`, and the first process to get a grant or a rescind frees before it returns.
+unsafe extern "C-unwind" fn emit_and_react(sink: *mut Sink, kind: u32, process: i32, resource: i32) {
+    let own = sink.cast::<BufferSink>();
+    // SAFETY: as in `emit`. The arbiter is live during `send_reacting`, which alone sets a reaction.
+    unsafe {
+        emit(sink, kind, process, resource);
+        if matches!(ReplyKind(kind), ReplyKind::GRANT | ReplyKind::RESCIND)
+            && let Some((free, arbiter)) = (*own).reaction.take()
+        {
+            let status = Status(free(arbiter, process, resource, sink));
+            (*own).reacted = Some((Input::free(process, resource), status));
+        }
+    }
 }
 
 unsafe extern "C-unwind" fn emit(sink: *mut Sink, kind: u32, process: i32, resource: i32) {
@@ -80,8 +126,8 @@ unsafe extern "C-unwind" fn emit(sink: *mut Sink, kind: u32, process: i32, resou
 struct LibraryDriver {
     create: abi::CreateFn,
     destroy: abi::DestroyFn,
-    request: abi::InputFn,
-    free: abi::InputFn,
+    /// Request and free. Indexing them saves a branch that no processor could predict.
+    inputs: [abi::InputFn; 2],
     tick: Option<abi::StepFn>,
     poll: Option<abi::StepFn>,
     probes: [Option<abi::ProbeFn>; 2],
@@ -109,10 +155,7 @@ fn check_version(version: abi::VersionFn) -> Result<(), String> {
     }
 }
 
-fn fixed_topology(handle: &Handle) -> Result<Option<Topology>, String> {
-    let Some(fixed) = function::<abi::FixedTopologyFn>(handle, "arbcheck_fixed_topology") else {
-        return Ok(None);
-    };
+fn fixed_topology(fixed: abi::FixedTopologyFn) -> Result<Option<Topology>, String> {
     // SAFETY: the interface has it return null, or a topology with all of its priorities.
     unsafe { fixed().as_ref().map(|raw| raw.read()) }
         .transpose()
@@ -126,18 +169,21 @@ impl LibraryDriver {
             diagnosis::missing_functions(path, abi::REQUIRED.into_iter().filter(is_absent))
         };
         let [version, create, destroy, request, free] = abi::REQUIRED;
+        let [fixed, owner, waiting, tick, poll] = abi::OPTIONAL;
         check_version(function(handle, version).ok_or_else(missing)?)?;
         Ok(Self {
             create: function(handle, create).ok_or_else(missing)?,
             destroy: function(handle, destroy).ok_or_else(missing)?,
-            request: function(handle, request).ok_or_else(missing)?,
-            free: function(handle, free).ok_or_else(missing)?,
-            tick: function(handle, "arbcheck_tick"),
-            poll: function(handle, "arbcheck_poll"),
-            probes: ["arbcheck_owner", "arbcheck_waiting"].map(|name| function(handle, name)),
-            fixed: fixed_topology(handle)?,
+            inputs: [
+                function(handle, request).ok_or_else(missing)?,
+                function(handle, free).ok_or_else(missing)?,
+            ],
+            tick: function(handle, tick),
+            poll: function(handle, poll),
+            probes: [owner, waiting].map(|name| function(handle, name)),
+            fixed: function(handle, fixed).map_or(Ok(None), fixed_topology)?,
             arbiter: ptr::null_mut(),
-            sink: BufferSink { sink: Sink { emit }, replies: ptr::null_mut() },
+            sink: BufferSink::new(ptr::null_mut()),
         })
     }
 
@@ -155,6 +201,8 @@ impl Driver for LibraryDriver {
             processes: fixed.map(Topology::processes),
             resources: fixed.map(Topology::resources),
             deferred: self.poll.is_some(),
+            shareable: true,
+            reentrant: true,
             ticks: self.tick.is_some(),
             probes: self.probes.map(|probe| probe.is_some()),
             ..Traits::default()
@@ -191,8 +239,9 @@ impl Driver for LibraryDriver {
         // SAFETY: the arbiter is live, and the sink and its buffer outlive the call.
         let status = unsafe {
             match input.kind {
-                InputKind::Request => (self.request)(arbiter, input.process, input.resource, sink),
-                InputKind::Free => (self.free)(arbiter, input.process, input.resource, sink),
+                InputKind::Request | InputKind::Free => {
+                    self.inputs[input.kind as usize](arbiter, input.process, input.resource, sink)
+                }
                 InputKind::Tick => self.tick.map_or(0, |tick| tick(arbiter, sink)),
                 InputKind::Poll => self.poll.map_or(0, |poll| poll(arbiter, sink)),
                 _ => not_a_call(input),
@@ -200,6 +249,27 @@ impl Driver for LibraryDriver {
         };
         self.sink.replies = ptr::null_mut();
         Status(status)
+    }
+
+    fn send_reacting(
+        &mut self,
+        input: Input,
+        replies: &mut ReplyBuffer,
+    ) -> (Status, Option<(Input, Status)>) {
+        self.sink.sink.emit = emit_and_react;
+        self.sink.reaction = Some((self.inputs[InputKind::Free as usize], self.live()));
+        let status = self.send(input, replies);
+        (status, std::mem::replace(&mut self.sink, BufferSink::new(ptr::null_mut())).reacted)
+    }
+
+    fn share(&self) -> Option<Shared> {
+        let (inputs, address) = (self.inputs, self.live().expose_provenance());
+        Some(Arc::new(move |Input { kind, process, resource }, replies| {
+            let (arbiter, mut sink) = (ptr::with_exposed_provenance_mut(address), BufferSink::new(replies));
+            // SAFETY: the caller keeps the arbiter live, and the sink outlives the call. Whether the
+            // library bears being called from several threads is what is being tested.
+            Status(unsafe { inputs[kind as usize](arbiter, process, resource, (&raw mut sink).cast()) })
+        }))
     }
 
     fn probe(&mut self, probe: Probe, resource: i32) -> i32 {
