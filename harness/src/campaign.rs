@@ -1,0 +1,148 @@
+//! Works through a plan: hunts, diagnoses each failure, steers round it, and goes on.
+
+use crate::diagnosis::Diagnosis;
+use crate::judge::{Budget, Seek};
+use crate::lab::{Errand, Flight, Lab, Ledger};
+use crate::plan::Batch;
+use crate::space::Space;
+use crate::steering::Steering;
+use crate::{Error, Progress};
+use std::collections::VecDeque;
+use std::time::Instant;
+
+/// Where each run needs a process, a batch with more runs than this is left out.
+const MOST_PROCESSES: usize = 1_000;
+
+pub(crate) struct Campaign<'a> {
+    lab: &'a Lab<'a>,
+    space: &'a Space,
+    budget: Budget,
+    jobs: usize,
+    progress: &'a dyn Fn(Progress),
+    steering: Steering,
+    pub ledger: Ledger,
+    pub diagnoses: Vec<Diagnosis>,
+    pub guarantees: Vec<String>,
+    pub left_out: Vec<String>,
+    /// Something that the user asked for did not finish.
+    pub unfinished: bool,
+}
+
+impl<'a> Campaign<'a> {
+    pub fn new(
+        lab: &'a Lab<'a>,
+        space: &'a Space,
+        budget: Budget,
+        jobs: usize,
+        progress: &'a dyn Fn(Progress),
+    ) -> Self {
+        Self {
+            lab,
+            space,
+            budget,
+            jobs,
+            progress,
+            steering: Steering::default(),
+            ledger: Ledger::new(&lab.spec),
+            diagnoses: Vec::new(),
+            guarantees: Vec::new(),
+            left_out: Vec::new(),
+            unfinished: false,
+        }
+    }
+
+    pub fn is_spent(&self) -> bool {
+        self.ledger.steps >= self.budget.steps || Instant::now() >= self.budget.deadline
+    }
+
+    /// Runs the batches, or names those that the budget has no room for.
+    /// Their results are taken in order, so the findings do not depend on the number of jobs.
+    pub fn run(&mut self, mut batches: impl Iterator<Item = Batch>, endless: bool) -> Result<(), Error> {
+        let mut ahead: VecDeque<(Batch, Option<Flight>)> = VecDeque::new();
+        loop {
+            while ahead.len() < self.jobs
+                && let Some(batch) = batches.next()
+            {
+                let reserved: u64 = ahead.iter().map(|(batch, _)| batch.steps).sum();
+                let early = self.jobs > 1
+                    && self.lab.resets()
+                    && self.ledger.steps + reserved + batch.steps < self.budget.steps;
+                let flight = early.then(|| self.lab.launch(&self.errand(&batch, 0))).transpose()?;
+                ahead.push_back((batch, flight));
+            }
+            let Some((batch, flight)) = ahead.pop_front() else { return Ok(()) };
+            let (known, steps) = (self.diagnoses.len(), self.ledger.steps);
+            let finished = self.work_through(&batch, flight)?;
+            if endless && (!finished || self.ledger.steps == steps) {
+                return Ok(());
+            }
+            if !finished {
+                self.unfinished |= batch.required;
+                self.left_out.push(batch.name);
+            }
+            if self.diagnoses.len() > known {
+                // They set off without knowing of the new fault.
+                ahead.iter_mut().for_each(|(_, flight)| *flight = None);
+            }
+        }
+    }
+
+    /// Runs a batch whatever the budget.
+    pub fn run_whole(&mut self, batch: Batch) -> Result<(), Error> {
+        let budget = std::mem::replace(&mut self.budget, Budget::unlimited());
+        self.work_through(&Batch { required: true, ..batch }, None)?;
+        self.budget = budget;
+        Ok(())
+    }
+
+    fn errand<'b>(&'b self, batch: &'b Batch, first: usize) -> Errand<'b> {
+        let errand = Errand::new(&*batch.source, &self.steering, Seek::AnyFault);
+        let budget = Budget { steps: self.budget.steps.saturating_sub(self.ledger.steps), ..self.budget };
+        Errand { runs: first..errand.runs.end, budget, ..errand }
+    }
+
+    /// Whether the whole batch ran.
+    fn work_through(&mut self, batch: &Batch, mut flight: Option<Flight>) -> Result<bool, Error> {
+        let (mut first, runs_before) = (0, self.ledger.runs);
+        loop {
+            let too_many = !self.lab.resets()
+                && !batch.required
+                && batch.source.runs() > MOST_PROCESSES + batch.steps as usize / 256;
+            if flight.is_none() && (self.is_spent() || too_many) {
+                return Ok(false);
+            }
+            let outcome = self.lab.hunt(&self.errand(batch, first), flight.take())?;
+            self.ledger.add(&outcome.ledger);
+            (self.progress)(Progress { steps: self.ledger.steps, findings: self.diagnoses.len() });
+            let Some(failure) = outcome.failure else {
+                let proved =
+                    !outcome.out_of_budget && self.diagnoses.is_empty() && self.ledger.runs > runs_before;
+                self.guarantees.extend(batch.guarantee.clone().filter(|_| proved));
+                return Ok(!outcome.out_of_budget && (!batch.required || self.ledger.runs > runs_before));
+            };
+            // Shrinking may have slipped to another fault, so the same run is played again.
+            first = failure.run;
+            let started = Instant::now();
+            if let Some(diagnosis) = Diagnosis::new(self.lab, self.space, &self.steering, failure)? {
+                if self.steering.0.contains(&diagnosis.cause) {
+                    first += 1;
+                } else {
+                    self.steering.0.push(diagnosis.cause.clone());
+                    self.diagnoses.push(diagnosis);
+                }
+            }
+            self.budget.deadline += started.elapsed();
+        }
+    }
+
+    /// Completes each finding, now that the others are known.
+    pub fn follow_up(&mut self) -> Result<(), Error> {
+        for diagnosis in &mut self.diagnoses {
+            let others = Steering(
+                self.steering.0.iter().filter(|&cause| *cause != diagnosis.cause).cloned().collect(),
+            );
+            diagnosis.follow_up(self.lab, self.space, &others)?;
+        }
+        Ok(())
+    }
+}

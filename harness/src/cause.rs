@@ -1,0 +1,172 @@
+//! Finds what a minimal trace needs in order to fail, which is what its other symptoms need too.
+
+use crate::Error;
+use crate::judge::Seek;
+use crate::lab::{Errand, Failure, Lab};
+use crate::minimise::used;
+use crate::rehearsal::{Firing, Rehearsal};
+use crate::space::Space;
+use crate::steering::{Axis, Cause, Excess, Steering};
+use arbcheck_adapters::Phase;
+use arbcheck_oracles::InputKind;
+use arbcheck_oracles::spec::{Spec, State};
+use arbcheck_reports::Scenario;
+use std::collections::BTreeMap;
+
+/// Smaller numbers and sizes are too common for a run to do without.
+const UNUSUAL: i32 = 7;
+/// Bounds the search for a shorter way to a state.
+const MOST_STATES: usize = 4096;
+
+/// The cause, and how many inputs of the trace it takes to bring it about.
+pub(crate) fn find(
+    lab: &Lab,
+    space: &Space,
+    steering: &Steering,
+    failure: &Failure,
+) -> Result<(Cause, usize), Error> {
+    let scenario = &failure.scenario;
+    let whole = scenario.inputs.len();
+    if let Some(step) =
+        scenario.inputs.iter().find(|input| matches!(input.kind, InputKind::Fork | InputKind::React))
+    {
+        return Ok((Cause::Step(step.kind), whole));
+    }
+    for axis in Axis::BOTH {
+        let count = axis.count(&scenario.topology);
+        if let Some(at) =
+            scenario.inputs.iter().rposition(|&input| Excess::of(axis.of(input), count).is_some())
+        {
+            return Ok((Cause::Invalid(axis, failing_excesses(lab, steering, failure, axis, at)?), at + 1));
+        }
+    }
+    if let Some(cause) = Axis::BOTH.into_iter().find_map(|axis| special_number(space, scenario, axis)) {
+        return Ok((cause, whole));
+    }
+    let firings = Rehearsal::firings(&lab.spec, scenario);
+    let times =
+        |upto: usize| firings[..=upto].iter().filter(|other| other.rule == firings[upto].rule).count() as u32;
+    let culprit = accumulation(scenario, &firings, 3)
+        .or_else(|| detour(&lab.spec, scenario, &firings))
+        .or_else(|| accumulation(scenario, &firings, 2).filter(|_| used(scenario, Axis::Resource).len() > 1))
+        .or(firings.len().checked_sub(1));
+    Ok(match culprit {
+        Some(index) if failure.phase != Phase::Creating => {
+            (Cause::Rule { rule: firings[index].rule, times: times(index) }, firings[index].at + 1)
+        }
+        _ => (Cause::Unavoidable, whole),
+    })
+}
+
+/// The kinds of invalid number that fail in the place of this one.
+fn failing_excesses(
+    lab: &Lab,
+    steering: &Steering,
+    failure: &Failure,
+    axis: Axis,
+    at: usize,
+) -> Result<Vec<Excess>, Error> {
+    let Scenario { topology, inputs } = &failure.scenario;
+    let excess = |number| Excess::of(number, axis.count(topology));
+    let mut kinds: Vec<_> = excess(axis.of(inputs[at])).into_iter().collect();
+    for number in axis.invalid_numbers(topology, 0) {
+        let mut variant = failure.scenario.clone();
+        variant.inputs[at] = axis.set(inputs[at], number);
+        if let Some(kind) = excess(number).filter(|kind| !kinds.contains(kind))
+            && lab.fly(&Errand::new(&variant, steering, Seek::AnyFault))?.failure.is_some()
+        {
+            kinds.push(kind);
+        }
+    }
+    Ok(kinds)
+}
+
+/// A large number or size that shrinking could not get rid of.
+pub(crate) fn special_number(space: &Space, scenario: &Scenario, axis: Axis) -> Option<Cause> {
+    let (numbers, topology) = (used(scenario, axis), &scenario.topology);
+    let largest = numbers.iter().copied().max().unwrap_or(0);
+    let priority = |process: i32| topology.priorities()[process as usize];
+    let could_stand_in = |number: i32| {
+        axis == Axis::Resource || !space.has_fixed_priorities() || priority(number) == priority(largest)
+    };
+    if largest >= UNUSUAL && (0..largest).any(|number| !numbers.contains(&number) && could_stand_in(number)) {
+        return Some(Cause::Number(axis, largest));
+    }
+    let size = axis.count(topology);
+    (size > UNUSUAL && size > largest + 1 && !space.is_fixed(axis)).then_some(Cause::Size(axis, size))
+}
+
+/// The last firing of the rule that fires most often, if that is at least so many times.
+/// Requests fill a table and frees only empty it, so a request goes first in a tie.
+fn accumulation(scenario: &Scenario, firings: &[Firing], at_least: usize) -> Option<usize> {
+    let mut rules = BTreeMap::new();
+    for (index, firing) in
+        firings.iter().enumerate().filter(|(_, firing)| scenario.inputs[firing.at].kind != InputKind::Tick)
+    {
+        let (times, ..) = rules.get(&firing.rule).copied().unwrap_or((0, false, 0));
+        rules.insert(firing.rule, (times + 1, scenario.inputs[firing.at].kind == InputKind::Request, index));
+    }
+    rules.into_values().max().filter(|&(times, ..)| times >= at_least).map(|(.., index)| index)
+}
+
+/// The first firing that leads the spec to a state which fewer inputs also reach. The trace is
+/// minimal, so the shorter way does not fail: here the implementation's state has gone astray.
+fn detour(spec: &Spec, scenario: &Scenario, firings: &[Firing]) -> Option<usize> {
+    struct Ways {
+        state: State,
+        length: usize,
+        shortest: BTreeMap<State, usize>,
+    }
+    let mut rehearsal = Rehearsal::new(spec, &scenario.topology);
+    let mut resources = BTreeMap::new();
+    let start = || Ways { state: spec.initial(), length: 0, shortest: BTreeMap::from([(spec.initial(), 0)]) };
+    for (at, &input) in scenario.inputs.iter().enumerate() {
+        if input.kind.is_addressed() {
+            resources.entry(input.resource).or_insert_with(start);
+        }
+        let concerned = |resource: i32| {
+            input.kind == InputKind::Tick || input.kind.is_call() && resource == input.resource
+        };
+        for (_, ways) in resources.iter_mut().filter(|(resource, _)| concerned(**resource)) {
+            for (state, length) in ways.shortest.clone().into_iter().take(MOST_STATES) {
+                if let Some(next) = rehearsal.after(&state, input) {
+                    let known = ways.shortest.entry(next).or_insert(usize::MAX);
+                    *known = (*known).min(length + 1);
+                }
+            }
+            (ways.state, ways.length) = (rehearsal.after(&ways.state, input)?, ways.length + 1);
+            if ways.shortest.get(&ways.state).is_some_and(|&shortest| shortest < ways.length)
+                && let found @ Some(_) = firings.iter().position(|firing| firing.at == at)
+            {
+                return found;
+            }
+        }
+    }
+    None
+}
+
+impl Cause {
+    /// The cause in one sentence. `at` is how many of the trace's `length` inputs bring it about.
+    pub(crate) fn explain(&self, spec: &Spec, at: usize, length: usize) -> String {
+        match *self {
+            Self::Invalid(axis, _) => format!("It needs an invalid {} number.", axis.words().0),
+            Self::Number(axis, number) => {
+                format!("It needs {} {number}; with smaller numbers the same inputs pass.", axis.words().0)
+            }
+            Self::Size(axis, size) => format!("It needs a topology of {size} {}.", axis.words().1),
+            Self::Rule { rule, times } => {
+                let name = &spec.rules()[rule].name;
+                match times {
+                    1 if at == length => format!("The implementation departs from the rule `{name}`."),
+                    1 => format!(
+                        "The implementation's state goes astray at input {at}, under the rule `{name}`."
+                    ),
+                    _ => format!("It shows once the rule `{name}` has applied {times} times, at input {at}."),
+                }
+            }
+            Self::Step(InputKind::Fork) => "It needs calls that overlap.".into(),
+            Self::Step(_) => "It needs a process that frees from inside a reply.".into(),
+            Self::Unavoidable => "It shows before any request or free.".into(),
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! The steps of an arbiter whose replies are not seen in the order in which they took effect.
+
+use super::transcript::{Note, answers};
+use super::{Judge, Stop};
+use arbcheck_oracles::referee::{Channel, Delivery, Referee};
+use arbcheck_oracles::{Input, InputKind, Status};
+use std::time::Instant;
+
+/// A mailbox polls without end once it has done so this often, and for the judge's patience.
+const MANY_POLLS: usize = 1000;
+/// Tasks wait for nothing but each other, so for them a count is enough.
+const ENDLESS_TASK_POLLS: usize = 20_000;
+
+impl Judge<'_> {
+    pub(super) fn channel(&mut self) -> (&mut Channel, &mut Referee) {
+        (self.channel.as_mut().expect("the mode has a delivery"), &mut self.referee)
+    }
+
+    /// Lets the arbiter finish all that it has been given.
+    #[inline(always)]
+    pub(super) fn settle(&mut self) -> Result<(), Stop> {
+        match &self.channel {
+            Some(_) if self.group.is_some() => self.send_through_channel(Input::JOIN).map(drop),
+            Some(channel) if !channel.is_quiescent() => self.poll(Input::SETTLE),
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) fn send_through_channel(&mut self, input: Input) -> Result<bool, Stop> {
+        let mode = self.brief.mode;
+        match input.kind {
+            _ if mode.delivery == Some(Delivery::Threads) => self.send_from_threads(input),
+            InputKind::Request | InputKind::Free | InputKind::Tick => self.post(input),
+            InputKind::Poll | InputKind::Settle if self.brief.traits.deferred => {
+                self.poll(input).map(|()| true)
+            }
+            InputKind::Resume | InputKind::Repoll if self.brief.traits.tasks => {
+                self.poll(input).map(|()| true)
+            }
+            InputKind::React
+                if mode.callbacks && !self.reacting && !self.brief.steering.avoids_step(input) =>
+            {
+                self.mark(input);
+                self.reacting = true;
+                Ok(true)
+            }
+            _ => Ok(false),
+        }
+    }
+
+    /// Writes down a step that only schedules others.
+    pub(super) fn mark(&mut self, input: Input) {
+        self.note_sending(input, &[], None);
+        self.journal.record(input);
+        self.replies.clear();
+        self.note_answer(input, Status::OK);
+    }
+
+    fn post(&mut self, input: Input) -> Result<bool, Stop> {
+        let (channel, referee) = self.channel();
+        let Some(rule) = channel.admit(referee, input) else { return Ok(false) };
+        if !self.brief.steering.take(rule.as_slice(), &mut self.fired) {
+            return Ok(false);
+        }
+        self.note_sending(input, &[], rule);
+        let (status, reaction) = if std::mem::take(&mut self.reacting) {
+            self.count(input)?;
+            self.driver.send_reacting(input, &mut self.replies)
+        } else {
+            (self.call(input)?, None)
+        };
+        self.note_answer(input, status);
+        let (channel, referee) = self.channel();
+        channel.send(referee, input, status);
+        // A free that the spec forbids answers a reply that it forbids, which is found next.
+        if let Some((free, status)) = reaction.filter(|&(free, _)| channel.admit(referee, free).is_some()) {
+            channel.send(referee, free, status);
+        }
+        self.receive(!self.brief.traits.deferred).map(|()| true)
+    }
+
+    fn poll(&mut self, input: Input) -> Result<(), Stop> {
+        self.note_sending(input, &[], None);
+        self.journal.record(input);
+        self.replies.clear();
+        let (step, mut polls, mut since) =
+            (if input == Input::SETTLE { Input::POLL } else { input }, 0, None);
+        let quiescent = loop {
+            let quiescent = self.driver.send(step, &mut self.replies) == Status(0);
+            if quiescent || step == input {
+                break quiescent;
+            }
+            self.journal.beat();
+            polls += 1;
+            let endless = match self.brief.traits.tasks {
+                true => polls >= ENDLESS_TASK_POLLS,
+                false => {
+                    polls >= MANY_POLLS
+                        && since.get_or_insert_with(Instant::now).elapsed() > self.brief.patience
+                }
+            };
+            if endless {
+                return Err(Stop::Divergence);
+            }
+        };
+        self.note_answer(input, Status::OK);
+        self.receive(quiescent)
+    }
+
+    fn receive(&mut self, quiescent: bool) -> Result<(), Stop> {
+        let channel = self.channel.as_mut().expect("the mode has a delivery");
+        channel.receive(&mut self.referee, self.replies.as_slice(), quiescent);
+        self.hear_verdict()?;
+        if quiescent { self.compare_all_probes() } else { Ok(()) }
+    }
+
+    pub(super) fn compare_all_probes(&mut self) -> Result<(), Stop> {
+        if !self.brief.traits.probes.contains(&true) || !self.channel().0.is_agreed() {
+            return Ok(());
+        }
+        (0..self.referee.touched().len())
+            .try_for_each(|at| self.compare_probes(self.referee.touched()[at] as usize))
+    }
+
+    #[inline(always)]
+    pub(super) fn hear_verdict(&mut self) -> Result<(), Stop> {
+        let (channel, referee) = self.channel();
+        let Some(verdict) = channel.take_verdict(referee) else { return Ok(()) };
+        if !verdict.expected.is_empty() {
+            self.note(|| Note::Expecting(answers(&verdict.expected)));
+        }
+        if let Some(reason) = verdict.reason {
+            self.note_fault("conformance", reason.into());
+        }
+        self.weigh(&verdict.faults)?;
+        verdict.reason.map_or(Ok(()), |_| self.weigh_difference())?;
+        if verdict.undecided { Err(Stop::Undecided) } else { Ok(()) }
+    }
+}

@@ -1,0 +1,188 @@
+//! Makes a failing run as short as it can be, and says how sure that is.
+
+mod edits;
+
+pub(crate) use edits::used;
+
+use crate::Error;
+use crate::judge::{Budget, Seek};
+use crate::lab::{Errand, Failure, Lab, Outcome};
+use crate::sources::sequences::Sequences;
+use crate::sources::{Lazy, Run, Scripts, Source};
+use crate::space::{Space, Stage};
+use crate::steering::{Axis, Steering};
+use arbcheck_reports::{Minimality, Scenario};
+use edits::{Editor, PASSES, measure};
+use std::time::{Duration, Instant};
+
+/// The inputs that shrinking one failure may send, and the time that it may take.
+const STEPS: u64 = 12_000_000;
+const TIME: Duration = Duration::from_secs(8);
+/// The inputs that one pass may send without success, so that later passes get their turn.
+const STEPS_OF_A_PASS: u64 = STEPS / 6;
+/// The sequences that a search for a shorter trace may try, and that where each needs a process.
+const MOST_SEQUENCES: usize = 30_000;
+const MOST_PROCESSES: usize = 1_000;
+
+pub(crate) struct Minimiser<'a> {
+    lab: &'a Lab<'a>,
+    space: &'a Space,
+    steering: &'a Steering,
+    seek: Seek,
+    tries: usize,
+    budget: Budget,
+    pub best: Failure,
+}
+
+impl<'a> Minimiser<'a> {
+    /// `tries` is how often a candidate is played before it counts as passing.
+    pub fn new(
+        lab: &'a Lab<'a>,
+        space: &'a Space,
+        steering: &'a Steering,
+        seek: Seek,
+        tries: usize,
+        best: Failure,
+    ) -> Self {
+        Self {
+            lab,
+            space,
+            steering,
+            seek,
+            tries,
+            budget: Budget { steps: STEPS, deadline: Instant::now() + TIME },
+            best,
+        }
+    }
+
+    /// Shrinks, then searches the shorter sequences while that is cheap.
+    pub fn minimise(&mut self) -> Result<Minimality, Error> {
+        let mut searched = 0;
+        loop {
+            let finished = self.shrink()?;
+            let length = self.length();
+            // The first failure in a fixed order is the same whatever run it was shrunk from.
+            let arena = self.space.arena(length.min(4));
+            let shorter =
+                if searched < length.min(4) { self.search(&arena, length.min(4))? } else { searched };
+            searched = shorter.max(searched);
+            if self.length() < length {
+                continue;
+            }
+            self.shrink_if(|minimiser| minimiser.best.scenario.topology == arena.topology)?;
+            let Scenario { topology, .. } = &self.best.scenario;
+            let whole = (topology.processes() * topology.resources() <= MOST_SEQUENCES / 2)
+                .then(|| Stage::whole(topology));
+            let here = whole.map_or(Ok(0), |stage| self.search(&stage, length.saturating_sub(1)))?;
+            if self.length() == length {
+                return Ok(match () {
+                    // A candidate that passed may only have been lucky.
+                    () if self.tries > 1 && finished => Minimality::NoInputRemovable,
+                    () if searched + 1 >= length && self.is_compact() => Minimality::ShortestUpToRenaming,
+                    () if here + 1 >= length => Minimality::ShortestOnTopology,
+                    () if finished => Minimality::NoInputRemovable,
+                    () => Minimality::BudgetEnded,
+                });
+            }
+        }
+    }
+
+    /// Requests, frees and ticks. Polls are extras that a search adds, so they only make it deeper.
+    fn length(&self) -> usize {
+        self.best.scenario.inputs.iter().filter(|input| **input != arbcheck_oracles::Input::SETTLE).count()
+    }
+
+    /// Whether the trace needs no special number, so that renaming is a fair thing to claim.
+    fn is_compact(&self) -> bool {
+        Axis::BOTH
+            .into_iter()
+            .all(|axis| crate::cause::special_number(self.space, &self.best.scenario, axis).is_none())
+    }
+
+    fn shrink_if(&mut self, wanted: impl FnOnce(&Self) -> bool) -> Result<bool, Error> {
+        if wanted(self) { self.shrink() } else { Ok(true) }
+    }
+
+    /// Applies the passes until none helps. False if the budget ended first.
+    pub fn shrink(&mut self) -> Result<bool, Error> {
+        loop {
+            let (before, mut finished) = (self.best.scenario.clone(), true);
+            for pass in PASSES {
+                finished &= self.apply(pass)?;
+            }
+            if self.best.scenario == before {
+                return Ok(finished);
+            }
+        }
+    }
+
+    fn apply(&mut self, pass: for<'e> fn(Editor<'e>) -> edits::Candidates<'e>) -> Result<bool, Error> {
+        let mut next = 0;
+        loop {
+            let (scenario, space) = (self.best.scenario.clone(), self.space);
+            let (count, candidate) = pass(Editor { spec: &self.lab.spec, space, scenario: &scenario });
+            let size = measure(&scenario);
+            let smaller =
+                |candidate: &Scenario| space.contains(&candidate.topology) && measure(candidate) < size;
+            let source = Lazy(count, |index| candidate(index).filter(smaller).map(Run::from));
+            let outcome = self.hunt(&source, next, STEPS_OF_A_PASS)?;
+            let Some(failure) = outcome.failure else { return Ok(!outcome.out_of_budget) };
+            next = failure.run + 1;
+            // The drain may have made a shorter candidate longer again.
+            if measure(&failure.scenario) < size {
+                next =
+                    if failure.scenario.inputs.len() < scenario.inputs.len() / 2 { 0 } else { failure.run };
+                self.best = failure;
+            }
+        }
+    }
+
+    /// Tries every sequence on the stage up to a length, and returns the length that it reached.
+    fn search(&mut self, stage: &Stage, longest: usize) -> Result<usize, Error> {
+        let best = &self.best.scenario;
+        let invalid = best.inputs.iter().any(|&input| !best.topology.is_valid(input));
+        let most = if self.lab.resets() { MOST_SEQUENCES } else { MOST_PROCESSES } / self.tries;
+        let sequences = Sequences::new(&self.lab.spec, stage)
+            .with_invalid_numbers(invalid)
+            .with_scheduling(self.lab.mode.scheduling(self.lab.traits));
+        let (scripts, reached) = sequences.up_to(longest, most);
+        let (source, mut next) = (Scripts { topology: stage.topology.clone(), scripts }, 0);
+        loop {
+            let outcome = self.hunt(&source, next, u64::MAX)?;
+            match outcome.failure {
+                Some(failure)
+                    if failure
+                        .scenario
+                        .inputs
+                        .iter()
+                        .filter(|input| **input != arbcheck_oracles::Input::SETTLE)
+                        .count()
+                        > source.scripts[failure.run].len() =>
+                {
+                    // It took the drain to fail; the same inputs come up again at their own length.
+                    next = failure.run + 1;
+                }
+                Some(failure) => {
+                    let passed = source.scripts[failure.run].len() - 1;
+                    self.best = failure;
+                    return Ok(passed.max(self.length()));
+                }
+                None if outcome.out_of_budget || outcome.ledger.runs == 0 && next == 0 => return Ok(0),
+                None => return Ok(reached),
+            }
+        }
+    }
+
+    fn hunt(&mut self, source: &dyn Source, first: usize, steps: u64) -> Result<Outcome, Error> {
+        let budget = Budget { steps: self.budget.steps.min(steps), ..self.budget };
+        let errand = Errand {
+            runs: first..source.runs().max(first),
+            budget,
+            tries: self.tries,
+            ..Errand::new(source, self.steering, self.seek)
+        };
+        let outcome = self.lab.hunt(&errand, None)?;
+        self.budget.steps = self.budget.steps.saturating_sub(outcome.ledger.steps);
+        Ok(outcome)
+    }
+}

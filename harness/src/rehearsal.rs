@@ -1,0 +1,79 @@
+//! Inputs played on the spec alone.
+
+use arbcheck_oracles::spec::{Outcomes, Spec, State, Stimulus};
+use arbcheck_oracles::{Input, InputKind, Process, Topology};
+use arbcheck_reports::Scenario;
+use std::collections::BTreeMap;
+
+/// Steps a spec, taking its first alternative wherever it has several.
+pub(crate) struct Rehearsal<'a> {
+    pub spec: &'a Spec,
+    pub topology: &'a Topology,
+    outcomes: Outcomes,
+}
+
+/// A rule that an input fired.
+pub(crate) struct Firing {
+    /// The place of the input in its scenario.
+    pub at: usize,
+    pub rule: usize,
+    /// Whether the state changed.
+    pub moved: bool,
+}
+
+impl<'a> Rehearsal<'a> {
+    pub fn new(spec: &'a Spec, topology: &'a Topology) -> Self {
+        Self { spec, topology, outcomes: Outcomes::default() }
+    }
+
+    /// The state of its resource after the input, or `None` if the spec forbids it.
+    pub fn after(&mut self, state: &State, input: Input) -> Option<State> {
+        let Some(stimulus) = self.stimulus(input) else { return Some(state.clone()) };
+        self.outcomes.clear();
+        self.spec.respond(state, stimulus, self.topology, &mut self.outcomes);
+        self.outcomes.first().map(|outcome| outcome.state.clone())
+    }
+
+    pub fn allows(&self, state: &State, input: Input) -> bool {
+        match self.stimulus(input) {
+            None | Some(Stimulus::Tick) => true,
+            Some(stimulus) => self
+                .spec
+                .rule(state, stimulus, self.topology)
+                .is_some_and(|rule| !self.spec.rules()[rule].forbids),
+        }
+    }
+
+    fn stimulus(&self, input: Input) -> Option<Stimulus> {
+        match input.kind {
+            _ if !self.topology.is_valid(input) => None,
+            InputKind::Request => Some(Stimulus::Request(input.process as Process)),
+            InputKind::Free => Some(Stimulus::Free(input.process as Process)),
+            InputKind::Tick => Some(Stimulus::Tick),
+            _ => None,
+        }
+    }
+
+    /// Every rule that the scenario fires, in order.
+    pub fn firings(spec: &Spec, scenario: &Scenario) -> Vec<Firing> {
+        let mut rehearsal = Rehearsal::new(spec, &scenario.topology);
+        let (mut states, mut firings) = (BTreeMap::new(), Vec::new());
+        for (at, &input) in scenario.inputs.iter().enumerate() {
+            let Some(stimulus) = rehearsal.stimulus(input) else { continue };
+            let mut resources = i32::MIN..=i32::MAX;
+            if input.kind.is_addressed() {
+                states.entry(input.resource).or_insert_with(|| spec.initial());
+                resources = input.resource..=input.resource;
+            }
+            for (_, state) in states.range_mut(resources) {
+                if let Some(rule) = spec.rule(state, stimulus, &scenario.topology)
+                    && let Some(next) = rehearsal.after(state, input)
+                {
+                    firings.push(Firing { at, rule, moved: *state != next });
+                    *state = next;
+                }
+            }
+        }
+        firings
+    }
+}

@@ -1,0 +1,93 @@
+//! What the user has asked for.
+
+use crate::Error;
+use arbcheck_oracles::ltl::Property;
+use arbcheck_oracles::spec::Spec;
+use serde::{Deserialize, Serialize};
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+/// The largest spec, property file or trace that is read.
+const LARGEST_FILE: u64 = 64 << 20;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Settings {
+    pub spec: SpecChoice,
+    pub property_files: Vec<PathBuf>,
+    pub processes: Option<usize>,
+    pub resources: Option<usize>,
+    pub priorities: Option<Vec<u32>>,
+    pub seed: Option<u64>,
+    pub steps: Option<u64>,
+    pub time: Option<Duration>,
+    pub jobs: Option<usize>,
+    pub threads: Option<usize>,
+    pub callbacks: bool,
+    pub timeout: Option<Duration>,
+    pub extra_states: Option<usize>,
+    pub valid_numbers_only: bool,
+    pub corpus: Option<PathBuf>,
+    /// If there are any, only these traces are played.
+    pub replays: Vec<Replay>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) enum Replay {
+    Text(String),
+    File(PathBuf),
+}
+
+/// A spec by name or path, with its parameters and the user's own properties.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct SpecChoice {
+    pub spec: String,
+    pub params: Vec<(String, String)>,
+    /// The name and the text of each file of properties.
+    pub properties: Vec<(String, String)>,
+}
+
+impl Default for SpecChoice {
+    fn default() -> Self {
+        Self { spec: "index".into(), params: Vec::new(), properties: Vec::new() }
+    }
+}
+
+impl SpecChoice {
+    pub fn load(&self) -> Result<Spec, Error> {
+        let Self { spec: name, params, .. } = self;
+        let path = Path::new(name);
+        let is_file = Spec::builtin_text(name).is_none() && (path.is_file() || name.contains(['/', '.']));
+        let spec = if is_file {
+            Spec::parse(name, &read_text(path, "spec")?, params)
+        } else {
+            Spec::builtin(name, params)
+        };
+        let mut properties = Vec::new();
+        for (file, text) in &self.properties {
+            properties.extend(Property::parse_all(file, text).map_err(|error| Error(error.to_string()))?);
+        }
+        spec.and_then(|spec| spec.with_properties(properties)).map_err(|error| Error(error.to_string()))
+    }
+}
+
+impl Settings {
+    pub fn load_spec(&self) -> Result<Spec, Error> {
+        let mut choice = self.spec.clone();
+        for path in &self.property_files {
+            choice.properties.push((path.display().to_string(), read_text(path, "properties")?));
+        }
+        choice.load()
+    }
+}
+
+pub(crate) fn read_text(path: &Path, what: &str) -> Result<String, Error> {
+    let fail =
+        |why: &dyn std::fmt::Display| Error(format!("cannot read the {what} {}: {why}", path.display()));
+    let mut bytes = Vec::new();
+    let read = std::fs::File::open(path).and_then(|file| file.take(LARGEST_FILE + 1).read_to_end(&mut bytes));
+    if read.map_err(|error| fail(&format_args!("{error}; check the path")))? as u64 > LARGEST_FILE {
+        return Err(fail(&"it is larger than 64 MB; check that it is the right file"));
+    }
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+}

@@ -1,0 +1,154 @@
+//! The topologies that a check may choose from.
+
+use crate::Error;
+use crate::settings::Settings;
+use crate::steering::Axis;
+use arbcheck_adapters::Traits;
+use arbcheck_oracles::ltl::Symmetry;
+use arbcheck_oracles::spec::Spec;
+use arbcheck_oracles::{Process, Topology};
+
+/// The most priority levels that arbcheck chooses by itself.
+const MOST_LEVELS: usize = 8;
+
+/// What the user or the implementation has fixed. arbcheck chooses the rest.
+#[derive(Clone)]
+pub(crate) struct Space {
+    processes: Option<usize>,
+    resources: Option<usize>,
+    priorities: Option<Vec<u32>>,
+    /// How many priority levels to use where they are not fixed.
+    pub levels: usize,
+    /// Whether invalid numbers may be sent.
+    pub invalid: bool,
+}
+
+/// A topology, and the few processes and resources that a small run uses on it.
+#[derive(Clone)]
+pub(crate) struct Stage {
+    pub topology: Topology,
+    /// Groups whose members the spec cannot tell apart.
+    pub processes: Vec<Vec<i32>>,
+    pub resources: Vec<Vec<i32>>,
+}
+
+impl Space {
+    pub fn new(settings: &Settings, traits: &Traits, spec: &Spec) -> Result<Self, Error> {
+        let priorities = agree("priorities", &settings.priorities, &traits.priorities)?;
+        let processes = agree("processes", &settings.processes, &traits.processes)?;
+        let resources = agree("resources", &settings.resources, &traits.resources)?;
+        if let (Some(priorities), Some(processes)) = (&priorities, processes)
+            && priorities.len() != processes
+        {
+            let count = priorities.len();
+            return Err(Error(format!(
+                "{count} priorities do not fit {processes} processes: give one for each process"
+            )));
+        }
+        let processes = priorities.as_ref().map(Vec::len).or(processes);
+        Topology::check_size(processes.unwrap_or(1), resources.unwrap_or(1))
+            .map_err(|error| Error(error.to_string()))?;
+        // A spec that ignores priorities still gets two levels: the implementation must ignore them too.
+        let wanted = if spec.symmetry() == Symmetry::ByPriority { MOST_LEVELS } else { 2 };
+        let levels = wanted.min(spec.max_levels().unwrap_or(MOST_LEVELS));
+        let invalid = spec.invalid().is_some() && !settings.valid_numbers_only;
+        let space = Self { processes, resources, priorities, levels, invalid };
+        spec.fits(&space.topology(1, 1, |_| 1)).map_err(|error| Error(error.to_string()))?;
+        Ok(space)
+    }
+
+    /// The topology nearest to this one.
+    pub fn topology(
+        &self,
+        processes: usize,
+        resources: usize,
+        priority: impl FnMut(usize) -> u32,
+    ) -> Topology {
+        let chosen = || {
+            (0..self.processes.unwrap_or(processes.clamp(1, Topology::MAX_PROCESSES))).map(priority).collect()
+        };
+        let resources = self.resources.unwrap_or(resources.clamp(1, Topology::MAX_RESOURCES));
+        Topology::new(self.priorities.clone().unwrap_or_else(chosen), resources)
+            .expect("the sizes are within the limits")
+    }
+
+    pub fn is_fixed(&self, axis: Axis) -> bool {
+        match axis {
+            Axis::Process => self.processes.is_some(),
+            Axis::Resource => self.resources.is_some(),
+        }
+    }
+
+    pub fn has_fixed_priorities(&self) -> bool {
+        self.priorities.is_some()
+    }
+
+    /// Whether the implementation and the user allow this topology.
+    pub fn contains(&self, topology: &Topology) -> bool {
+        let priority = |process| topology.priorities().get(process).copied().unwrap_or(1);
+        self.topology(topology.processes(), topology.resources(), priority) == *topology
+    }
+
+    /// A stage with up to `counts[i]` processes of the `i`th lowest level.
+    pub fn stage(&self, counts: &[usize], resources: usize) -> Stage {
+        let level = |(level, &count): (usize, &usize)| vec![level.min(self.levels - 1) as u32 + 1; count];
+        let mut priorities: Vec<u32> = counts.iter().enumerate().flat_map(level).collect();
+        if let Some(fixed) = self.processes.filter(|&fixed| fixed < priorities.len()) {
+            priorities = (0..fixed)
+                .map(|process| priorities[process * (priorities.len() - 1) / (fixed - 1).max(1)])
+                .collect();
+        }
+        let topology = self
+            .topology(priorities.len(), resources, |process| priorities.get(process).copied().unwrap_or(1));
+        let levels = topology.levels();
+        let group = |(index, &level): (usize, &u32)| {
+            // The last level present stands in for those that are missing.
+            let count = if index + 1 == levels.len() { counts[index..].iter().sum() } else { counts[index] };
+            let members = (0..).zip(topology.priorities()).filter(|&(_, &priority)| priority == level);
+            members.map(|(process, _)| process).take(count).collect()
+        };
+        let processes = levels.iter().enumerate().take(counts.len()).map(group).collect();
+        Stage {
+            processes,
+            resources: vec![(0..resources.min(topology.resources()) as i32).collect()],
+            topology,
+        }
+    }
+
+    /// A stage on which every sequence of this length has a copy, up to renaming.
+    pub fn arena(&self, length: usize) -> Stage {
+        let length = length.max(1);
+        let levels =
+            self.priorities.as_ref().map_or(self.levels, |_| self.topology(1, 1, |_| 1).levels().len());
+        self.stage(&vec![length; levels.min(length.max(2))], length)
+    }
+}
+
+impl Stage {
+    /// Every process and resource of the topology, none of them standing for another.
+    pub fn whole(topology: &Topology) -> Self {
+        let singles = |axis: Axis| (0..axis.count(topology)).map(|number| vec![number]).collect();
+        Self {
+            topology: topology.clone(),
+            processes: singles(Axis::Process),
+            resources: singles(Axis::Resource),
+        }
+    }
+
+    pub fn cast(&self) -> Vec<Process> {
+        self.processes.iter().flatten().map(|&process| process as Process).collect()
+    }
+}
+
+fn agree<T: Clone + PartialEq + std::fmt::Debug>(
+    what: &str,
+    asked: &Option<T>,
+    fixed: &Option<T>,
+) -> Result<Option<T>, Error> {
+    match (asked, fixed) {
+        (Some(asked), Some(fixed)) if asked != fixed => Err(Error(format!(
+            "the implementation fixes its {what} at {fixed:?}, which {asked:?} does not fit: leave the {what} out"
+        ))),
+        _ => Ok(asked.as_ref().or(fixed.as_ref()).cloned()),
+    }
+}

@@ -1,0 +1,134 @@
+//! Keeps runs away from the faults that are already known, so that others can show.
+
+use arbcheck_oracles::{Input, InputKind, Topology};
+
+/// One of the two numbers in an input.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Axis {
+    Process,
+    Resource,
+}
+
+impl Axis {
+    pub const BOTH: [Self; 2] = [Self::Process, Self::Resource];
+
+    pub fn of(self, input: Input) -> i32 {
+        match self {
+            Self::Process => input.process,
+            Self::Resource => input.resource,
+        }
+    }
+
+    pub fn set(self, input: Input, number: i32) -> Input {
+        match self {
+            Self::Process => Input { process: number, ..input },
+            Self::Resource => Input { resource: number, ..input },
+        }
+    }
+
+    pub fn count(self, topology: &Topology) -> i32 {
+        match self {
+            Self::Process => topology.processes() as i32,
+            Self::Resource => topology.resources() as i32,
+        }
+    }
+
+    pub fn words(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Process => ("process", "processes"),
+            Self::Resource => ("resource", "resources"),
+        }
+    }
+
+    /// Invalid numbers that range checks get wrong: just past the end, negative, huge, and
+    /// equal to `valid` once narrowed.
+    pub fn invalid_numbers(self, topology: &Topology, valid: i32) -> impl Iterator<Item = i32> + use<> {
+        let count = self.count(topology);
+        let numbers = [count, -1, count + 1, 2 * count, 8 * count, 255, 256 + valid, 65_536 + valid];
+        let numbers = numbers.into_iter().chain([valid - 256, i32::MAX, i32::MIN + valid]);
+        numbers.filter(move |number| !(0..count).contains(number))
+    }
+}
+
+/// How far out of range a number is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Excess {
+    Negative,
+    /// Under twice the count.
+    Slight,
+    /// Under eight times the count.
+    Moderate,
+    Far,
+}
+
+impl Excess {
+    pub fn of(number: i32, count: i32) -> Option<Self> {
+        match number {
+            ..0 => Some(Self::Negative),
+            _ if number < count => None,
+            _ if number < 2 * count => Some(Self::Slight),
+            _ if number < 8 * count => Some(Self::Moderate),
+            _ => Some(Self::Far),
+        }
+    }
+}
+
+/// What a run must do for a fault to show.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Cause {
+    /// Send an invalid number of one of these kinds.
+    Invalid(Axis, Vec<Excess>),
+    /// Use a number this large.
+    Number(Axis, i32),
+    /// Be on a topology this large.
+    Size(Axis, i32),
+    /// Fire this rule so many times.
+    Rule { rule: usize, times: u32 },
+    /// Overlap calls, or answer from inside a reply.
+    Step(InputKind),
+    /// Nothing that a run could avoid.
+    Unavoidable,
+}
+
+/// The causes that runs avoid.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Steering(pub Vec<Cause>);
+
+impl Steering {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn avoids_topology(&self, topology: &Topology) -> bool {
+        self.0.iter().any(|cause| match *cause {
+            Cause::Size(axis, size) => axis.count(topology) >= size,
+            Cause::Unavoidable => true,
+            _ => false,
+        })
+    }
+
+    pub fn avoids_numbers(&self, input: Input, topology: &Topology) -> bool {
+        input.kind.is_addressed()
+            && self.0.iter().any(|cause| match *cause {
+                Cause::Invalid(axis, ref kinds) => Excess::of(axis.of(input), axis.count(topology))
+                    .is_some_and(|excess| kinds.contains(&excess)),
+                Cause::Number(axis, number) => (number..axis.count(topology)).contains(&axis.of(input)),
+                _ => false,
+            })
+    }
+
+    pub fn avoids_step(&self, input: Input) -> bool {
+        self.0.contains(&Cause::Step(input.kind))
+    }
+
+    /// Adds the rules to those `fired`, unless that would bring about a cause.
+    pub fn take(&self, rules: &[usize], fired: &mut [u32]) -> bool {
+        rules.iter().for_each(|&rule| fired[rule] += 1);
+        let reached = |cause: &Cause| matches!(*cause, Cause::Rule { rule, times } if fired[rule] >= times);
+        let allowed = !self.0.iter().any(reached);
+        if !allowed {
+            rules.iter().for_each(|&rule| fired[rule] -= 1);
+        }
+        allowed
+    }
+}

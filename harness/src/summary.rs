@@ -1,0 +1,79 @@
+//! Fills in a report from the counts and findings of a check.
+
+use crate::lab::Ledger;
+use arbcheck_oracles::referee::Tally;
+use arbcheck_oracles::spec::Spec;
+use arbcheck_reports::{
+    Coverage, Finding, Hits, Outcome, PairHits, PropertyResult, Report, Size, SpecSummary, Verdict,
+};
+
+/// A report with its spec, verdict, properties and coverage of the spec.
+pub(crate) fn summarise(spec: &Spec, tally: &Tally, steps: u64, findings: Vec<Finding>) -> Report {
+    let property = |(index, property): (usize, &arbcheck_oracles::ltl::Property)| {
+        let violated =
+            findings.iter().any(|finding| finding.violates.iter().any(|name| name == property.name()));
+        let premises = tally.premises(index).max(violated.into());
+        PropertyResult {
+            name: property.name().into(),
+            formula: property.formula().into(),
+            meaning: property.meaning().into(),
+            outcome: match premises {
+                _ if violated => Outcome::Violated,
+                0 => Outcome::NotExercised,
+                _ => Outcome::Held,
+            },
+            premises,
+        }
+    };
+    Report {
+        verdict: match steps {
+            _ if !findings.is_empty() => Verdict::Fail,
+            0 => Verdict::Inconclusive,
+            _ => Verdict::Pass,
+        },
+        spec: SpecSummary {
+            name: spec.name().into(),
+            parameters: spec.parameters().into(),
+            differences: spec.differences(),
+        },
+        steps,
+        properties: spec.properties().iter().enumerate().map(property).collect(),
+        coverage: coverage(spec, tally),
+        findings,
+        ..Report::default()
+    }
+}
+
+fn coverage(spec: &Spec, tally: &Tally) -> Coverage {
+    let cells = || spec.rules().iter().enumerate().filter(|(_, rule)| !rule.forbids);
+    let state = |(state, name): (usize, &String)| Hits {
+        name: name.clone(),
+        hits: cells().filter(|(_, rule)| rule.state == state).map(|(index, _)| tally.rule(index)).sum(),
+    };
+    let pairs =
+        cells().flat_map(|first| cells().map(move |second| (first, second, tally.pair(first.0, second.0))));
+    Coverage {
+        states: spec.state_names().iter().enumerate().map(state).collect(),
+        cells: cells()
+            .map(|(index, rule)| Hits { name: rule.name.clone(), hits: tally.rule(index) })
+            .collect(),
+        cell_pairs: (pairs.filter(|&(.., hits)| hits > 0))
+            .map(|((_, first), (_, second), hits)| PairHits {
+                first: first.name.clone(),
+                second: second.name.clone(),
+                hits,
+            })
+            .collect(),
+        ..Coverage::default()
+    }
+}
+
+/// As `summarise`, with the runs and topologies.
+pub(crate) fn summarise_runs(spec: &Spec, ledger: &Ledger, findings: Vec<Finding>) -> Report {
+    let size = |&(processes, resources): &(usize, usize)| Size { processes, resources };
+    let mut report = summarise(spec, &ledger.tally, ledger.steps, findings);
+    report.coverage.runs = ledger.runs;
+    report.coverage.topologies = ledger.sizes.iter().map(size).collect();
+    report.coverage.declined = ledger.declined.iter().map(size).collect();
+    report
+}
