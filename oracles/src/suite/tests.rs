@@ -1,7 +1,7 @@
 use super::Suite;
 use crate::machine::{Machine, Output, Transition};
-use crate::spec::Returns;
-use crate::{Input, ReplyKind};
+use crate::spec::{Returns, Spec};
+use crate::{Input, ReplyKind, Topology};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rand_xoshiro::rand_core::{Rng, SeedableRng};
 use std::collections::BTreeSet;
@@ -181,4 +181,35 @@ fn outputs_that_share_a_status_do_not_separate() {
     assert!(!excludes(Returns::AnyError, Returns::Code(7)));
     assert!(excludes(Returns::Code(7), Returns::OkOrRefused));
     assert!(excludes(Returns::Ok, Returns::AnyError));
+}
+
+fn builtin(name: &str, priorities: &[u32]) -> Option<Suite> {
+    let topology = Topology::new(priorities.to_vec(), 1).unwrap();
+    let processes: Vec<_> = (0..priorities.len() as u16).collect();
+    Suite::new(&Spec::builtin(name, &[]).unwrap(), &topology, &processes)
+}
+
+#[test]
+fn a_queue_has_a_state_for_each_order_of_arrival() {
+    let suite = builtin("fifo", &[1, 1, 1]).unwrap();
+    assert_eq!(suite.states(), 1 + 3 + 6 + 6);
+    assert!(suite.has_lookalikes());
+}
+
+#[test]
+fn a_spec_that_forbids_nothing_has_no_lookalikes() {
+    assert!(!builtin("index", &[1, 1, 2]).unwrap().has_lookalikes());
+}
+
+#[test]
+fn only_a_spec_with_ticks_is_sent_them() {
+    let ticks = |name| builtin(name, &[1, 2]).unwrap().tests(0).concat().contains(&Input::TICK);
+    assert!(ticks("lease") && !ticks("preemptive"));
+}
+
+#[test]
+fn a_choice_or_too_many_states_leaves_no_suite() {
+    assert!(builtin("any", &[1, 1]).is_some());
+    assert!(builtin("any", &[1, 1, 1]).is_none());
+    assert!(builtin("fifo", &[1; 7]).is_none());
 }
