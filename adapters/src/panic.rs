@@ -38,6 +38,11 @@ pub fn catch_panic<T>(f: impl FnOnce() -> T) -> Result<T, String> {
     })
 }
 
+/// Has panics printed again, in a fork that will never return to its parent's `catch_panic`.
+pub(crate) fn stop_catching() {
+    CATCHING.set(false);
+}
+
 fn install_hook() {
     let print = panic::take_hook();
     panic::set_hook(Box::new(move |info| {

@@ -12,6 +12,10 @@ pub const VERSION: u32 = 1;
 pub const REQUIRED: [&str; 5] =
     ["arbcheck_abi_version", "arbcheck_create", "arbcheck_destroy", "arbcheck_request", "arbcheck_free"];
 
+/// The functions that a library may define.
+pub const OPTIONAL: [&str; 5] =
+    ["arbcheck_fixed_topology", "arbcheck_owner", "arbcheck_waiting", "arbcheck_tick", "arbcheck_poll"];
+
 /// `arbcheck_topology`.
 #[repr(C)]
 #[derive(Clone, Copy)]

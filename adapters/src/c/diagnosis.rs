@@ -1,6 +1,8 @@
 //! Says why a file does not work as a library, and what to do about it.
 
-use object::{Architecture, BinaryFormat, Object, ObjectKind, ObjectSymbol};
+use super::abi;
+use object::read::archive::ArchiveFile;
+use object::{Architecture, BinaryFormat, Object, ObjectKind, ObjectSymbol, SymbolScope};
 use std::error::Error as _;
 use std::fs;
 use std::path::Path;
@@ -65,26 +67,58 @@ fn processor(architecture: Architecture) -> String {
     }
 }
 
-/// Lists the required functions that are not exported, each with the likely mistake.
-pub fn missing_functions<'a>(path: &Path, names: impl Iterator<Item = &'a str>) -> String {
-    let bytes = fs::read(path).unwrap_or_default();
-    let defined: Vec<&str> = object::File::parse(&*bytes)
-        .iter()
-        .flat_map(|file| file.symbols().chain(file.dynamic_symbols()))
-        .filter(ObjectSymbol::is_definition)
-        .filter_map(|symbol| symbol.name().ok())
-        .collect();
-    let lines: String = names.map(|name| format!("\n  {name}: {}", mistake(name, &defined))).collect();
-    format!("it does not export every function that `arbcheck.h` requires{lines}")
+/// Refuses a vendor's library or object file, or an archive of them, that is for another machine.
+pub fn check_is_native(path: &Path) -> Result<(), String> {
+    let bytes = fs::read(path).map_err(|error| format!("{error}; check its permissions"))?;
+    let members = ArchiveFile::parse(&*bytes).into_iter().flat_map(|archive| archive.members());
+    let cause = (members.map_while(|member| member.ok()?.data(&*bytes).ok()).chain([&*bytes]))
+        .find_map(|bytes| foreign(&object::File::parse(bytes).ok()?));
+    cause.map_or(Ok(()), Err)
 }
 
-fn mistake(name: &str, defined: &[&str]) -> &'static str {
-    let mangled = format!("{}{name}", name.len());
-    if defined.iter().any(|symbol| symbol.trim_start_matches('_') == name) {
-        "is static or hidden; remove `static`, and include `arbcheck.h` before defining it"
-    } else if defined.iter().any(|symbol| symbol.contains(&mangled)) {
-        "has a C++ name; include `arbcheck.h` and match its signature, which is `extern \"C\"`"
-    } else {
-        "is missing; define it, not `static`, in the library or in a shim around it"
+/// Lists the required functions that are not exported, each with the likely mistake.
+pub fn missing_functions<'a>(path: &Path, names: impl Iterator<Item = &'a str>) -> String {
+    let symbols = Symbols::read(path);
+    let absent = "is missing; define it, not `static`, in the library or in a shim around it";
+    let lines = names.map(|name| format!("\n  {name}: {}", symbols.mistake(name).unwrap_or(absent)));
+    format!("it does not export every function that `arbcheck.h` requires{}", String::from_iter(lines))
+}
+
+/// Refuses an optional function that is defined but not exported: it would go unused in silence.
+pub fn check_optional_functions(path: &Path) -> Result<(), String> {
+    let symbols = Symbols::read(path);
+    let cause = abi::OPTIONAL.iter().find_map(|name| Some(format!("{name} {}", symbols.mistake(name)?)));
+    cause.map_or(Ok(()), Err)
+}
+
+/// The names that a library defines, each with whether it is exported.
+struct Symbols(Vec<(String, bool)>);
+
+impl Symbols {
+    fn read(path: &Path) -> Self {
+        let bytes = fs::read(path).unwrap_or_default();
+        let file = object::File::parse(&*bytes);
+        let symbols = (file.iter().flat_map(|file| file.symbols().chain(file.dynamic_symbols())))
+            .filter(ObjectSymbol::is_definition)
+            .filter_map(|symbol| {
+                // Mach-O puts an underscore before every name.
+                let name = symbol.name().ok()?.trim_start_matches('_').to_owned();
+                Some((name, symbol.scope() == SymbolScope::Dynamic))
+            });
+        Self(symbols.collect())
+    }
+
+    /// What is wrong with a function that is defined, but cannot be found by its name.
+    fn mistake(&self, function: &str) -> Option<&'static str> {
+        let mangled = format!("{}{function}", function.len());
+        if self.0.iter().any(|(name, exported)| name == function && *exported) {
+            None
+        } else if self.0.iter().any(|(name, _)| name == function) {
+            Some("is static or hidden; remove `static`, and include `arbcheck.h` before defining it")
+        } else if self.0.iter().any(|(name, _)| name.contains(&mangled)) {
+            Some("has a C++ name; include `arbcheck.h` and match its signature, which is `extern \"C\"`")
+        } else {
+            None
+        }
     }
 }

@@ -1,7 +1,14 @@
 //! Arbiters behind the C interface of `arbcheck.h`.
 
 mod abi;
+mod build;
+mod compiler;
 mod diagnosis;
+pub mod export;
 mod library;
 
+pub use build::Build;
 pub use library::Library;
+
+/// The text of `arbcheck.h`.
+pub const HEADER: &str = include_str!("../../include/arbcheck.h");

@@ -167,9 +167,7 @@ impl Journal {
         let raw = unsafe { &(&(*self.shared()).inputs)[..self.len()] };
         raw.iter()
             .map_while(|&RawInput { kind, process, resource }| {
-                let kind = *InputKind::ALL.get(kind as usize)?;
-                let is_intact = kind.is_addressed() || (process, resource) == (0, 0);
-                is_intact.then_some(Input { kind, process, resource })
+                Some(Input { kind: *InputKind::ALL.get(kind as usize)?, process, resource })
             })
             .collect()
     }

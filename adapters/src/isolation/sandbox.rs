@@ -86,6 +86,7 @@ impl Sandbox {
 }
 
 fn run(journal: &Journal, work: impl FnOnce(&Journal)) {
+    crate::panic::stop_catching();
     sys::forbid_core_dumps();
     // Rust's own handlers would turn a stack overflow into an abort, and swallow a `raise`.
     sys::restore_default_action(libc::SIGSEGV);
