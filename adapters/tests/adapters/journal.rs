@@ -55,7 +55,7 @@ fn replies_past_the_capacity_are_a_flood() {
 #[test]
 fn endless_replies_panic_outside_a_worker() {
     let mut replies = ReplyBuffer::new();
-    let panic = catch_panic(|| (0..).for_each(|process| replies.push(grant(process, 0))));
+    let panic = catch_panic(|| (0..i32::MAX).for_each(|process| replies.push(grant(process, 0))));
     assert!(panic.unwrap_err().contains("without returning"));
     assert!(replies.flooded());
 }
