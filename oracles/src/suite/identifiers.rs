@@ -124,9 +124,9 @@ impl<'m> Separations<'m> {
         while !frontier.is_empty() {
             length += 1;
             for (a, b) in std::mem::take(&mut frontier) {
-                for input in 0..inputs {
-                    for &a in &sources[a][input] {
-                        for &b in &sources[b][input] {
+                for (input, (into_a, into_b)) in sources[a].iter().zip(&sources[b]).enumerate() {
+                    for &a in into_a {
+                        for &b in into_b {
                             let (a, b) = (a.max(b), a.min(b));
                             if table[a][b].is_none() {
                                 table[a][b] = Some(Separation { length, input: input as u32 });
