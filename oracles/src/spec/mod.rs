@@ -20,6 +20,8 @@ mod outcome;
 mod parse;
 mod rule;
 mod state;
+#[cfg(test)]
+mod tests;
 
 pub use error::SpecError;
 pub use outcome::{Outcome, Outcomes, Returns, Stimulus};
