@@ -44,6 +44,8 @@ mod corpus;
 mod diagnosis;
 mod judge;
 mod lab;
+#[cfg(feature = "logs")]
+mod log;
 mod minimise;
 mod mode;
 mod plan;
@@ -59,6 +61,8 @@ pub use arbcheck_adapters::{Arbiter, Enumerated, Error, Id, Replies};
 pub use arbcheck_oracles::{Status, Topology};
 pub use arbcheck_reports::{Finding, Report, Verdict};
 pub use check::{Check, Progress};
+#[cfg(feature = "logs")]
+pub use log::{Log, log};
 
 use arbcheck_adapters::{Build, Locks, Native};
 use check::Target;

@@ -1,6 +1,7 @@
 //! One fault, and the trace that shows it.
 
 use crate::Scenario;
+use arbcheck_oracles::spec::Rule;
 use arbcheck_oracles::{Input, InputKind, Reply, Topology};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -81,6 +82,12 @@ pub struct RuleRef {
     pub file: String,
     /// The line that it starts on, from 1.
     pub line: usize,
+}
+
+impl From<&Rule> for RuleRef {
+    fn from(rule: &Rule) -> Self {
+        Self { name: rule.name.clone(), text: rule.text.clone(), file: rule.file.clone(), line: rule.line }
+    }
 }
 
 /// In what sense a trace is minimal.

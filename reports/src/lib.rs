@@ -11,7 +11,7 @@ mod scenario;
 mod terminal;
 mod wording;
 
-pub use file::write_atomically;
+pub use file::{check_writable, write_atomically};
 pub use finding::{Answer, Event, Fault, Finding, LogLine, Minimality, Overlap, Replays, RuleRef, Step};
 pub use report::{
     Coverage, Hits, Names, OpenWait, Outcome, PairHits, PropertyResult, Report, Size, SpecSummary, Verdict,

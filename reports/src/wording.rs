@@ -2,7 +2,7 @@
 
 use crate::fold::runs;
 use crate::{Answer, Event, LogLine, Minimality, Names, Outcome, Step, Verdict};
-use arbcheck_oracles::Topology;
+use arbcheck_oracles::{Process, Topology};
 use std::fmt;
 
 impl Names {
@@ -35,6 +35,14 @@ impl Names {
         let mut parts: Vec<_> = replies.chunk_by(String::eq).map(run).collect();
         parts.extend(answer.returns.iter().map(|returns| format!("returns {returns}")));
         if parts.is_empty() { "nothing".into() } else { parts.join(", ") }
+    }
+
+    /// An instance of a property, as in `for process Wheels on resource Bus`.
+    pub fn instance(&self, processes: &[Process], resource: i32) -> String {
+        let who: Vec<_> =
+            processes.iter().map(|&process| format!("process {}", self.process(process.into()))).collect();
+        let who = if who.is_empty() { String::new() } else { format!("for {} ", who.join(" and ")) };
+        format!("{who}on resource {}", self.resource(resource))
     }
 
     fn addressed(&self, word: &str, process: i32, resource: i32) -> String {

@@ -1,0 +1,166 @@
+//! `check` and `replay`: the commands that run an implementation.
+
+use super::options::{Configure, SpecOptions};
+use super::output::Output;
+use super::progress::ProgressLine;
+use arbcheck::{Check, Error, Report, Verdict};
+use arbcheck_reports::Scenario;
+use clap::Args;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+/// After the first file, these extensions tell the parts of an implementation from its traces.
+const CODE: [&str; 10] = ["c", "cc", "cpp", "cxx", "c++", "s", "o", "a", "so", "dylib"];
+
+#[derive(Args)]
+pub struct Search {
+    /// A shared library, or C and C++ sources, objects and archives to build one from
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// The number of processes [default: many are tried]
+    #[arg(long, value_name = "N")]
+    processes: Option<usize>,
+    /// The number of resources [default: many are tried]
+    #[arg(long, value_name = "M")]
+    resources: Option<usize>,
+    /// The priority of each process; the larger outranks the smaller, and 1*40 is forty ones
+    // The full path keeps clap from taking this for a repeated option.
+    #[arg(long, value_name = "1,1,2", value_parser = Scenario::parse_priorities)]
+    priorities: Option<std::vec::Vec<u32>>,
+    /// Repeat the run whose report names this seed
+    #[arg(long, value_name = "S")]
+    seed: Option<u64>,
+    /// Send about this many inputs in all
+    #[arg(long, value_name = "N", conflicts_with = "time")]
+    steps: Option<u64>,
+    /// Search for this long, as in 30s or 10m
+    #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration)]
+    time: Option<Duration>,
+    /// The number of worker processes
+    #[arg(long, short, value_name = "J")]
+    jobs: Option<usize>,
+    /// Also run the complete suite for implementations with this many states more than the spec
+    #[arg(long, value_name = "K")]
+    extra_states: Option<usize>,
+    /// Send no process or resource number that is out of range
+    #[arg(long)]
+    valid_numbers_only: bool,
+    /// Replay the traces in this folder first, and save each finding there
+    #[arg(long, value_name = "DIR")]
+    corpus: Option<PathBuf>,
+    #[command(flatten)]
+    subject: SubjectOptions,
+    #[command(flatten)]
+    output: Output,
+}
+
+#[derive(Args)]
+#[command(override_usage = "arbcheck replay [OPTIONS] <LIBRARY|SOURCE...> [TRACE]...")]
+pub struct Replay {
+    /// The library or its sources, then the trace files
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// A trace as text, such as 'priorities 1,2; resources 1; request 0 0'
+    #[arg(long = "trace", value_name = "TEXT")]
+    texts: Vec<String>,
+    #[command(flatten)]
+    subject: SubjectOptions,
+    #[command(flatten)]
+    output: Output,
+}
+
+/// How to build and call an implementation, and what to hold it to.
+#[derive(Args)]
+struct SubjectOptions {
+    /// Call one arbiter from this many threads at once
+    #[arg(long, value_name = "T")]
+    threads: Option<usize>,
+    /// Let processes free from inside the replies that they get
+    #[arg(long)]
+    callbacks: bool,
+    /// How long one call may take before it counts as a hang [default: 2s]
+    #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration)]
+    timeout: Option<Duration>,
+    #[command(flatten)]
+    spec: SpecOptions,
+    #[command(flatten)]
+    compiler: CompilerOptions,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Building from sources")]
+struct CompilerOptions {
+    /// Search this folder for headers
+    #[arg(short = 'I', value_name = "DIR")]
+    includes: Vec<String>,
+    /// Define a macro
+    #[arg(short = 'D', value_name = "NAME[=VALUE]")]
+    defines: Vec<String>,
+    /// Search this folder for libraries
+    #[arg(short = 'L', value_name = "DIR")]
+    library_folders: Vec<String>,
+    /// Link with this library
+    #[arg(short = 'l', value_name = "NAME")]
+    libraries: Vec<String>,
+    /// Compile with these sanitizers
+    #[arg(long, value_name = "LIST", num_args = 0..=1, require_equals = true)]
+    #[arg(default_missing_value = "address,undefined")]
+    sanitize: Option<String>,
+}
+
+impl Search {
+    pub fn run(self) -> Result<Verdict, Error> {
+        let check = (self.subject.check(&self.files))
+            .each(self.processes, Check::processes)
+            .each(self.resources, Check::resources)
+            .each(self.priorities, Check::priorities)
+            .each(self.seed, Check::seed)
+            .each(self.steps, Check::steps)
+            .each(self.time, Check::time)
+            .each(self.jobs, Check::jobs)
+            .each(self.extra_states, Check::extra_states)
+            .each(self.corpus, Check::corpus)
+            .when(self.valid_numbers_only, Check::valid_numbers_only);
+        self.output.deliver(&self.files, || run(check))
+    }
+}
+
+impl Replay {
+    pub fn run(self) -> Result<Verdict, Error> {
+        let parts = 1 + self.files[1..].iter().take_while(|file| is_code(file)).count();
+        let (code, traces) = self.files.split_at(parts);
+        if traces.is_empty() && self.texts.is_empty() {
+            return Err(Error(
+                "there is nothing to replay: name trace files after the library, or use --trace".into(),
+            ));
+        }
+        let check = self.subject.check(code).each(traces, Check::replay_file).each(self.texts, Check::replay);
+        self.output.deliver(&self.files, || run(check))
+    }
+}
+
+impl SubjectOptions {
+    fn check(self, files: &[PathBuf]) -> Check<'static> {
+        let CompilerOptions { includes, defines, library_folders, libraries, sanitize } = self.compiler;
+        let flags = [("-I", includes), ("-D", defines), ("-L", library_folders), ("-l", libraries)]
+            .into_iter()
+            .flat_map(|(flag, values)| values.into_iter().map(move |value| format!("{flag}{value}")));
+        arbcheck::sources(files, flags)
+            .spec(&self.spec.spec)
+            .each(self.spec.params, |check, (name, value)| check.param(name, value))
+            .each(self.spec.property_files, Check::properties_file)
+            .each(sanitize, Check::sanitize)
+            .each(self.threads, Check::threads)
+            .each(self.timeout, Check::timeout)
+            .when(self.callbacks, Check::callbacks)
+    }
+}
+
+fn is_code(file: &Path) -> bool {
+    file.extension().is_some_and(|extension| CODE.iter().any(|code| extension.eq_ignore_ascii_case(code)))
+}
+
+fn run(check: Check) -> Result<Report, Error> {
+    let line = ProgressLine::new();
+    check.run_as_command(&|progress| line.show(progress))
+}

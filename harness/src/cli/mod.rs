@@ -1,0 +1,56 @@
+//! The commands, and what their results mean for the exit code.
+
+mod check;
+mod init;
+mod monitor;
+mod options;
+mod output;
+mod progress;
+mod specs;
+
+use arbcheck::{Error, Verdict};
+use clap::{Parser, Subcommand};
+use std::process::ExitCode;
+
+const EXIT_CODES: &str = "Exit codes: 0 pass, 1 fail, 2 could not run, 3 inconclusive.";
+
+/// Conformance testing for resource arbiters
+#[derive(Parser)]
+#[command(name = "arbcheck", version, after_help = EXIT_CODES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Search an implementation for faults, and show each as a small trace
+    Check(Box<check::Search>),
+    /// Play saved traces on an implementation
+    Replay(Box<check::Replay>),
+    /// Judge a recorded log
+    Monitor(monitor::Monitor),
+    /// Write a shim for a C library, and a Rust test that checks it
+    Init(init::Init),
+    /// List the built-in specs, or print one
+    Specs(specs::Specs),
+}
+
+pub fn main() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Check(command) => command.run(),
+        Command::Replay(command) => command.run(),
+        Command::Monitor(command) => command.run(),
+        Command::Init(command) => command.run().map(|()| Verdict::Pass),
+        Command::Specs(command) => command.run().map(|()| Verdict::Pass),
+    };
+    ExitCode::from(match outcome {
+        Ok(Verdict::Pass) => 0,
+        Ok(Verdict::Fail) => 1,
+        Ok(Verdict::Inconclusive) => 3,
+        Err(Error(message)) => {
+            output::complain(&message);
+            2
+        }
+    })
+}
