@@ -7,9 +7,10 @@ use super::blame::{self, Effect};
 use super::{Channel, Order};
 use crate::referee::situation::Setting;
 use crate::referee::{Referee, stimulus};
-use crate::spec::State;
+use crate::spec::{Outcomes, State};
 use crate::{Input, Process, Reply, ReplyKind, Status};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::ops::Range;
 
 /// With more orders than this alive at once, the history is left undecided.
 const MOST_ORDERS: usize = 20_000;
@@ -27,6 +28,52 @@ pub struct Call {
     pub status: Status,
     /// What it emitted.
     pub replies: Vec<Reply>,
+}
+
+/// The states that one search has met, by number, and where each call leads from them.
+/// Many sets of calls reach the same state, and the spec is stepped once for them all.
+#[derive(Default)]
+struct Graph {
+    states: Vec<State>,
+    numbers: FxHashMap<State, usize>,
+    /// For a state and a call, a part of `targets`.
+    edges: FxHashMap<(usize, usize), Range<usize>>,
+    targets: Vec<usize>,
+}
+
+impl Graph {
+    fn number(&mut self, state: &State) -> usize {
+        self.numbers.get(state).copied().unwrap_or_else(|| {
+            self.numbers.insert(state.clone(), self.states.len());
+            self.states.push(state.clone());
+            self.states.len() - 1
+        })
+    }
+
+    /// The states in which the spec can be once the call has had its effect.
+    fn after(
+        &mut self,
+        state: usize,
+        call: usize,
+        effect: Effect,
+        setting: &Setting,
+        outcomes: &mut Outcomes,
+    ) -> &[usize] {
+        if let Some(known) = self.edges.get(&(state, call)) {
+            return &self.targets[known.clone()];
+        }
+        let first = self.targets.len();
+        outcomes.clear();
+        setting.spec.respond(&self.states[state], effect.stimulus, &setting.topology, outcomes);
+        for outcome in outcomes.iter() {
+            if outcome.returns.accepts(effect.status) && outcome.replies == effect.replies {
+                let target = self.number(&outcome.state);
+                self.targets.push(target);
+            }
+        }
+        self.edges.insert((state, call), first..self.targets.len());
+        &self.targets[first..]
+    }
 }
 
 impl Channel {
@@ -105,33 +152,26 @@ impl Channel {
         };
 
         self.lane(&referee.setting, resource);
-        let Setting { spec, topology, .. } = &referee.setting;
         let lane = &mut self.lanes[resource];
         // Each entry of a level has its calls done, its state, and its last entry in `trail`.
         let mut trail: Vec<(usize, Option<usize>)> =
             (0..lane.orders.len()).map(|order| (order, None)).collect();
+        let mut graph = Graph::default();
         let mut level: Vec<_> =
-            lane.orders.iter().enumerate().map(|(at, order)| (0, order.state.clone(), at)).collect();
+            lane.orders.iter().enumerate().map(|(at, order)| (0, graph.number(&order.state), at)).collect();
         for _ in 0..calls.len() {
             let mut longer = Vec::with_capacity(level.len());
-            for (done, state, last) in &level {
-                for at in ready(*done) {
-                    let Effect { stimulus, status, replies } = effect(at);
-                    self.outcomes.clear();
-                    spec.respond(state, stimulus, topology, &mut self.outcomes);
-                    for outcome in self
-                        .outcomes
-                        .iter()
-                        .filter(|outcome| outcome.returns.accepts(status) && outcome.replies == replies)
-                    {
-                        longer.push((done | 1 << at, outcome.state.clone(), trail.len()));
-                        trail.push((at, Some(*last)));
+            for &(done, state, last) in &level {
+                for at in ready(done) {
+                    for &next in graph.after(state, at, effect(at), &referee.setting, &mut self.outcomes) {
+                        longer.push((done | 1 << at, next, trail.len()));
+                        trail.push((at, Some(last)));
                     }
                 }
             }
             longer.sort_unstable();
             let count = longer.len();
-            longer.dedup_by(|later, earlier| (later.0, &later.1) == (earlier.0, &earlier.1));
+            longer.dedup_by_key(|&mut (done, state, _)| (done, state));
             lane.ambiguous |= longer.len() < count;
             if longer.len() > MOST_ORDERS {
                 self.verdict.get_or_insert_default().undecided = true;
@@ -140,13 +180,14 @@ impl Channel {
             level = longer;
         }
 
-        let extend = |(_, state, mut last): (usize, State, usize)| {
+        let extend = |(_, state, mut last): (usize, usize, usize)| {
             let mut backwards = Vec::new();
             while let (at, Some(earlier)) = trail[last] {
                 backwards.push(at);
                 last = earlier;
             }
-            let mut order = Order { state, ..lane.orders[trail[last].0].clone() };
+            let mut order =
+                Order { state: graph.states[state].clone(), ..lane.orders[trail[last].0].clone() };
             backwards.into_iter().rev().for_each(|at| order.log(effect(at)));
             order
         };
