@@ -86,6 +86,14 @@ pub(crate) fn topology(topology: &Topology) -> String {
     format!("{processes} with {noun} {}, and {resources}", runs(topology.priorities()))
 }
 
+impl Step {
+    /// Its lines in a log, as in `12` or `12-13`.
+    pub(crate) fn line_range(&self) -> Option<String> {
+        let (first, last) = (self.lines.first()?.line, self.lines.last()?.line);
+        Some(if first == last { first.to_string() } else { format!("{first}-{last}") })
+    }
+}
+
 impl LogLine {
     /// Its other columns, as in `time=0.25 task=main`.
     pub(crate) fn remarks(&self) -> String {

@@ -11,6 +11,7 @@ mod survey;
 
 use crate::settings::Settings;
 use crate::{Error, Report};
+use arbcheck_oracles::spec::Spec;
 use audit::Audit;
 use exchanges::Exchanges;
 use roll::Roll;
@@ -92,12 +93,7 @@ impl Log {
         Ok(Report { subject: self.name(), seconds: started.elapsed().as_secs_f64(), ..report })
     }
 
-    fn audit(
-        &self,
-        spec: &arbcheck_oracles::spec::Spec,
-        priorities: &[(String, u32)],
-        source: impl Read,
-    ) -> Result<Report, Error> {
+    fn audit(&self, spec: &Spec, priorities: &[(String, u32)], source: impl Read) -> Result<Report, Error> {
         let (names, priorities): (Vec<_>, Vec<_>) = priorities.iter().cloned().unzip();
         Audit::run(spec, priorities, self.exchanges(source, Roll::closed(&names).map_err(Error)?)?)
     }

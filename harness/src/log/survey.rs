@@ -23,9 +23,9 @@ pub(super) fn priorities(spec: &Spec, mut log: Exchanges) -> Result<Vec<(String,
         survey.ranking.priorities.resize(log.processes.names().len().max(1), LOWEST);
         survey.states.resize_with(log.resources.names().len(), || Some(spec.initial()));
         if spec.symmetry() != Symmetry::Full {
-            survey.follow(&exchange).map_err(|HiddenEffect| {
+            survey.follow(&exchange).map_err(|CannotInfer| {
                 let cause =
-                    format!("the spec `{}` needs priorities here, and no reply shows them", spec.name());
+                    format!("the spec `{}` needs priorities here that cannot be inferred", spec.name());
                 log.error(
                     &exchange,
                     cause + ": give them, as in `--priorities 1,1,2` or `--priorities wheels=1,radio=2`",
@@ -61,8 +61,8 @@ fn in_order(processes: &Roll, priorities: &[u32]) -> Vec<(String, u32)> {
     all
 }
 
-/// The sender's priority changes the state of the spec, but not the replies.
-struct HiddenEffect;
+/// Priorities matter in some other way than whether a request's reply shows it to outrank the holder.
+struct CannotInfer;
 
 struct Survey<'a> {
     spec: &'a Spec,
@@ -72,7 +72,7 @@ struct Survey<'a> {
 }
 
 impl Survey<'_> {
-    fn follow(&mut self, exchange: &Exchange) -> Result<(), HiddenEffect> {
+    fn follow(&mut self, exchange: &Exchange) -> Result<(), CannotInfer> {
         let (sender, own) = (exchange.input.process as Process, exchange.input.resource as usize);
         let (stimulus, resources) = match exchange.input.kind {
             InputKind::Request => (Stimulus::Request(sender), own..own + 1),
@@ -93,7 +93,7 @@ impl Survey<'_> {
         stimulus: Stimulus,
         resource: usize,
         exchange: &Exchange,
-    ) -> Result<Option<State>, HiddenEffect> {
+    ) -> Result<Option<State>, CannotInfer> {
         let spec = self.spec;
         let logged = exchange.replies.iter().filter(|reply| reply.resource as usize == resource);
         let logged: Vec<_> = logged.map(|reply| (reply.kind, reply.process as Process)).collect();
@@ -105,18 +105,24 @@ impl Survey<'_> {
             spec.respond(state, stimulus, topology, &mut outcomes);
             outcomes.iter().find(|outcome| outcome.replies == logged).map(|outcome| outcome.state.clone())
         };
-        let mut priorities = vec![LOWEST; self.ranking.priorities.len()];
-        let among_equals = topology(&priorities);
+        let equal = vec![LOWEST; self.ranking.priorities.len()];
+        let among_equals = topology(&equal);
         let as_equal = explain(&among_equals);
+        let explain_with_raised = |process: Process| {
+            let mut priorities = equal.clone();
+            priorities[usize::from(process)] += 1;
+            explain(&topology(&priorities))
+        };
         let (Stimulus::Request(sender), Some(Some(holder))) =
             (stimulus, spec.probe(state, Probe::Owner, &among_equals))
         else {
-            return Ok(as_equal);
+            let mut matters = false;
+            spec.processes(state, |process| matters |= explain_with_raised(process) != as_equal);
+            return if matters { Err(CannotInfer) } else { Ok(as_equal) };
         };
-        priorities[usize::from(sender)] += 1;
-        let (claim, next) = match (as_equal, explain(&topology(&priorities))) {
+        let (claim, next) = match (as_equal, explain_with_raised(sender)) {
             (as_equal, as_superior) if as_equal == as_superior => return Ok(as_equal),
-            (Some(_), Some(_)) => return Err(HiddenEffect),
+            (Some(_), Some(_)) => return Err(CannotInfer),
             (None, next) => (Claim { low: holder, high: sender, gap: 1 }, next),
             (next, None) => (Claim { low: sender, high: holder, gap: 0 }, next),
         };

@@ -4,6 +4,7 @@ use super::{ERROR, Page, STRONG};
 use crate::finding::violated_in;
 use crate::wording::{counted, topology};
 use crate::{Finding, Minimality, Replays, Step};
+use arbcheck_oracles::InputKind;
 use std::fmt;
 
 /// A symptom is known by its last inputs.
@@ -52,7 +53,6 @@ impl Page<'_> {
             return "it fails before the first input".into();
         };
         let names = &self.report.names;
-        let place = step.lines.first().map(|first| format!("line {}: ", first.line)).unwrap_or_default();
         let what = match (&step.observed, &step.expected[..]) {
             (None, _) => "does not return".into(),
             (Some(observed), [expected]) if observed != expected => {
@@ -67,7 +67,7 @@ impl Page<'_> {
             }
             _ => "shows a fault".into(),
         };
-        format!("{place}`{}` {what}", names.input(step))
+        format!("{}`{}` {what}", place(step), names.input(step))
     }
 
     /// What each of these means, for those that are properties.
@@ -91,15 +91,27 @@ impl Page<'_> {
         let mut parts = Vec::from_iter((!earlier.is_empty()).then(|| format!("({})", inputs(earlier))));
         parts.extend(last.iter().map(|step| names.input(step)));
         let step = trace.last();
-        let place = step.and_then(|step| step.lines.first()).map(|first| format!("line {}: ", first.line));
+        let place = step.map(place);
         let answer = step.and_then(|step| step.observed.as_ref()).map(|answer| clip(names.answer(answer)));
         let answer = answer.as_deref().unwrap_or("no return");
         format!("{}{} -> {answer}", place.unwrap_or_default(), parts.join("; "))
     }
 }
 
+/// Where in its log the step is, as the start of a sentence.
+fn place(step: &Step) -> String {
+    let noun = if step.lines.len() == 1 { "line" } else { "lines" };
+    step.line_range().map(|range| format!("{noun} {range}: ")).unwrap_or_default()
+}
+
 fn inputs(trace: &[Step]) -> String {
-    counted(trace.len() as u64, "input")
+    let is_input = |step: &&Step| step.input.is_call() || step.input == InputKind::Tick;
+    let count = trace.iter().filter(is_input).count();
+    let inputs = counted(count as u64, "input");
+    match trace.len() - count {
+        0 => inputs,
+        others => format!("{inputs} and {}", counted(others as u64, "scheduling step")),
+    }
 }
 
 /// Keeps a flood of replies from filling the screen.

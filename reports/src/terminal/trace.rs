@@ -54,16 +54,13 @@ impl Page<'_> {
     fn step(&self, rows: &mut Vec<Row>, position: usize, step: &Step) {
         let names = &self.report.names;
         let style = if step.faults.is_empty() { PLAIN } else { ERROR };
-        let number = match &step.lines[..] {
-            [] => position.to_string(),
-            [only] => only.line.to_string(),
-            [first, .., last] => format!("{}-{}", first.line, last.line),
-        };
+        let number = step.line_range().unwrap_or_else(|| position.to_string());
         let mut expected = step.expected.iter().map(|answer| names.answer(answer));
-        let remarks = match step.lines.first() {
-            Some(line) => line.remarks(),
-            None if step.drain => "(drain)".into(),
-            None => String::new(),
+        let remarks = match (step.lines.first(), step.overlap) {
+            (Some(line), _) => line.remarks(),
+            (_, Some(call)) => format!("(thread {}, from {} to {})", call.thread, call.start, call.end),
+            _ if step.drain => "(drain)".into(),
+            _ => String::new(),
         };
         let observed =
             step.observed.as_ref().map_or("(no return)".into(), |answer| clip(names.answer(answer)));
