@@ -42,15 +42,16 @@ pub fn finish(command: &mut Command, exit_code: i32) -> Result<Vec<u8>> {
 
 /// Steps a second of a command that can be asked for about so many steps.
 pub fn rate(run: impl Fn(u64) -> Run) -> Result<f64> {
-    let mut steps = 20_000;
-    let seconds = loop {
-        match run(steps).sample()?.seconds {
-            seconds if seconds >= SECONDS_A_RUN / 5.0 => break seconds,
-            _ => steps *= 4,
+    // One short run would mostly time the start-up, so grow until a run has the full length.
+    let mut steps = 200_000;
+    loop {
+        let shortfall = SECONDS_A_RUN / run(steps).sample()?.seconds;
+        if shortfall <= 1.0 {
+            break;
         }
+        steps = (steps as f64 * shortfall.clamp(1.5, 20.0)) as u64;
         ensure!(steps < 1 << 40, "{:?} takes no longer for more steps", run(steps).command);
-    };
-    let steps = (steps as f64 * SECONDS_A_RUN / seconds).ceil() as u64;
+    }
     (0..RUNS).try_fold(0.0, |best: f64, _| {
         let Sample { steps, seconds } = run(steps).sample()?;
         Ok(best.max(steps / seconds))
