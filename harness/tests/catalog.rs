@@ -1,0 +1,73 @@
+//! Every arbiter of the catalog gets its verdict, its shortest trace and one finding a fault.
+//!
+//! `ARBCHECK_SEEDS=1000` makes this a soak, and `ARBCHECK_ONLY=text` picks arbiters by name.
+#![cfg(feature = "cli")]
+
+mod common;
+
+use arbcheck::{Report, Verdict};
+use common::Entry;
+
+/// One fault may have causes that no experiment can tell are the same.
+const MOST_FINDINGS_FOR_ONE_FAULT: usize = 3;
+
+fn shortfall(entry: &Entry, report: &Report) -> Option<String> {
+    if report.verdict != if entry.sound { Verdict::Pass } else { Verdict::Fail } {
+        return Some(format!("the verdict is {:?}", report.verdict));
+    }
+    let calls =
+        |finding: &arbcheck::Finding| finding.trace.iter().filter(|step| step.input.is_call()).count();
+    let (length, count) = (report.findings.iter().map(calls).min(), report.findings.len());
+    if entry.shortest.is_some() && length != entry.shortest {
+        return Some(format!("a trace of {length:?}, and the shortest has {:?}", entry.shortest));
+    }
+    let mut named = report.findings.iter().flat_map(|finding| &finding.violates);
+    if let Some(property) =
+        report.properties.iter().find(|property| entry.what.ends_with(&format!(": {}", property.name)))
+        && !named.any(|name| *name == property.name)
+    {
+        return Some(format!("{} is not named", property.name));
+    }
+    let faults = [("two findings", 2), ("three findings", 3)]
+        .into_iter()
+        .find(|(words, _)| entry.what.ends_with(words));
+    let right = faults.map_or(count <= MOST_FINDINGS_FOR_ONE_FAULT, |(_, faults)| count == faults);
+    (!right).then(|| format!("{count} findings"))
+}
+
+fn grade(wanted: impl Fn(&Entry) -> bool) {
+    let seeds: u64 = std::env::var("ARBCHECK_SEEDS").map_or(1, |seeds| seeds.parse().unwrap());
+    let only = std::env::var("ARBCHECK_ONLY").unwrap_or_default();
+    let mut shortfalls = Vec::new();
+    for entry in common::catalog().into_iter().filter(|entry| wanted(entry) && entry.name.contains(&only)) {
+        let folder = tempfile::tempdir().unwrap();
+        entry.build(folder.path());
+        for seed in 1..=seeds {
+            let report = entry.check(folder.path(), &["--seed", &seed.to_string()]);
+            shortfalls.extend(
+                shortfall(&entry, &report).map(|what| format!("{}, seed {seed}: {what}", entry.name)),
+            );
+        }
+    }
+    assert!(shortfalls.is_empty(), "{}", shortfalls.join("\n"));
+}
+
+#[test]
+fn sound_index_arbiters_pass() {
+    grade(|entry| entry.sound && entry.spec == "index");
+}
+
+#[test]
+fn sound_arbiters_of_other_specs_pass() {
+    grade(|entry| entry.sound && entry.spec != "index");
+}
+
+#[test]
+fn faulty_index_arbiters_fail_with_their_shortest_traces() {
+    grade(|entry| !entry.sound && entry.spec == "index");
+}
+
+#[test]
+fn faulty_arbiters_of_other_specs_fail_with_their_shortest_traces() {
+    grade(|entry| !entry.sound && entry.spec != "index");
+}

@@ -1,0 +1,82 @@
+//! The command's exit codes, messages and files.
+#![cfg(feature = "cli")]
+
+mod common;
+
+use common::{arbcheck, compile, entry};
+use std::path::Path;
+
+#[track_caller]
+fn assert_cannot_run(folder: &Path, arguments: &str, words: &[&str]) {
+    let output = arbcheck(folder, &arguments.split(' ').collect::<Vec<_>>());
+    let message = String::from_utf8_lossy(&output.stderr);
+    assert_eq!(output.status.code(), Some(2), "{arguments}: {message}");
+    assert!(words.iter().all(|word| message.contains(word)), "{arguments}: {message}");
+}
+
+#[test]
+fn what_cannot_be_loaded_exits_2_with_the_cause() {
+    let folder = tempfile::tempdir().unwrap();
+    let (folder, source) = (folder.path(), folder.path().join("vendor.c"));
+    assert_cannot_run(folder, "check vendor.so", &["vendor.so"]);
+    std::fs::write(folder.join("vendor.so"), "no library").unwrap();
+    assert_cannot_run(folder, "check vendor.so", &["vendor.so", "-shared"]);
+    for (version, word) in [(1, "arbcheck_create"), (7, "version 7")] {
+        std::fs::write(&source, format!("unsigned arbcheck_abi_version(void) {{ return {version}; }}"))
+            .unwrap();
+        compile(&source, &[], folder);
+        assert_cannot_run(folder, "check vendor.so", &[word]);
+    }
+}
+
+#[test]
+fn settings_that_do_not_fit_exit_2_with_the_remedy() {
+    let folder = tempfile::tempdir().unwrap();
+    let folder = folder.path();
+    entry("fixed_topology").build(folder);
+    assert_cannot_run(folder, "check vendor.so --processes 200", &["fixes its processes"]);
+    entry("prints").build(folder);
+    assert_cannot_run(folder, "check vendor.so --spec fofi", &["fofi", "fifo"]);
+    assert_cannot_run(folder, "check vendor.so --priorities 1,2,3", &["preemptive"]);
+    assert_cannot_run(folder, "check vendor.so --priorities 1,2 --processes 3", &["one for each process"]);
+    assert_cannot_run(folder, "check vendor.so --processes 4000000000", &["16384"]);
+    assert_cannot_run(folder, "check vendor.so --spec lease", &["arbcheck_tick"]);
+    assert_cannot_run(folder, "check vendor.so --json missing/report.json", &["missing/report.json"]);
+}
+
+#[test]
+fn a_finding_is_saved_once_and_replays() {
+    let folder = tempfile::tempdir().unwrap();
+    let (folder, faulty) = (folder.path(), entry("sequence_wraps"));
+    faulty.build(folder);
+    let found = faulty.check(folder, &["--corpus", "corpus"]);
+    // So few steps find it only because the corpus comes first.
+    let again = faulty.check(folder, &["--corpus", "corpus", "--steps", "10"]);
+    assert_eq!(again.findings[0].scenario(), found.findings[0].scenario());
+    assert_eq!(std::fs::read_dir(folder.join("corpus")).unwrap().count(), 1);
+    let replay: Vec<_> = found.findings[0].replay.split(' ').skip(1).collect();
+    assert_eq!(arbcheck(folder, &replay).status.code(), Some(1));
+}
+
+#[test]
+fn a_seed_gives_the_same_report_with_any_number_of_jobs() {
+    let folder = tempfile::tempdir().unwrap();
+    let faulty = entry("code_nesting_and_flag");
+    faulty.build(folder.path());
+    let [one, two] = ["1", "2"].map(|jobs| faulty.check(folder.path(), &["--seed", "5", "--jobs", jobs]));
+    assert_eq!((one.findings.len(), one.steps), (3, two.steps));
+    assert!(
+        one.findings
+            .iter()
+            .map(|finding| &finding.trace)
+            .eq(two.findings.iter().map(|finding| &finding.trace))
+    );
+}
+
+#[test]
+fn the_wrong_spec_is_told_the_right_one() {
+    let folder = tempfile::tempdir().unwrap();
+    let wrong = common::Entry { spec: "fifo".into(), ..entry("priority") };
+    wrong.build(folder.path());
+    assert_eq!(wrong.check(folder.path(), &["--steps", "20000"]).fits, ["priority", "any"]);
+}

@@ -1,0 +1,145 @@
+//! Checks from inside `cargo test`: Rust types that misbehave, own properties, corpus and replay.
+
+mod common;
+
+use arbcheck::{Arbiter, Check, Replies, Report, Status, Verdict};
+use std::time::Duration;
+
+/// A try-lock for each resource, which does `mishap` on the second denial of one hold.
+struct Locks {
+    denials: Vec<Option<u32>>,
+    mishap: fn(),
+}
+
+impl Arbiter for Locks {
+    type Process = usize;
+    type Resource = usize;
+
+    fn request(&mut self, process: usize, resource: usize, replies: &mut Replies<Self>) -> Status {
+        let Some(denials) = &mut self.denials[resource] else {
+            self.denials[resource] = Some(0);
+            replies.grant(process, resource);
+            return Status::OK;
+        };
+        *denials += 1;
+        if *denials == 2 {
+            (self.mishap)();
+        }
+        replies.deny(process, resource);
+        Status::OK
+    }
+
+    fn free(&mut self, _: usize, resource: usize, _: &mut Replies<Self>) -> Status {
+        self.denials[resource] = None;
+        Status::OK
+    }
+}
+
+fn locks(mishap: fn()) -> Check<'static> {
+    arbcheck::arbiter(move |topology| Locks { denials: vec![None; topology.resources()], mishap })
+        .spec("try-lock")
+        .steps(30_000)
+}
+
+#[track_caller]
+fn assert_one_finding(report: &Report, violates: &str, length: usize) {
+    let findings: Vec<_> =
+        report.findings.iter().map(|finding| (finding.violates.join(" "), finding.trace.len())).collect();
+    assert_eq!(findings, [(violates.into(), length)], "{report}");
+}
+
+#[test]
+fn a_sound_type_passes_in_isolation_and_is_told_what_that_proves() {
+    let report = locks(|| ()).assert_conforms();
+    assert!(report.notes.is_empty() && !report.guarantees.is_empty(), "{report}");
+    assert!((29_000..=30_000).contains(&report.steps));
+}
+
+#[test]
+fn a_panic_is_a_finding() {
+    let report = locks(|| panic!("no room")).run().unwrap();
+    assert_one_finding(&report, "panic", 3);
+    assert!(report.to_string().contains("no room"));
+}
+
+#[test]
+fn a_panic_is_a_finding_in_process_too() {
+    assert_one_finding(&locks(|| panic!("no room")).in_process().run().unwrap(), "panic", 3);
+}
+
+#[test]
+fn an_abort_is_a_finding() {
+    assert_one_finding(&locks(|| std::process::abort()).run().unwrap(), "crash", 3);
+}
+
+#[test]
+fn an_exit_is_a_finding() {
+    assert_one_finding(&locks(|| std::process::exit(0)).run().unwrap(), "exit", 3);
+}
+
+#[test]
+fn a_hang_is_a_finding() {
+    let hang = || loop {
+        std::thread::park();
+    };
+    assert_one_finding(&locks(hang).timeout(Duration::from_millis(300)).run().unwrap(), "hang", 3);
+}
+
+#[test]
+fn a_slow_call_is_no_hang() {
+    let report = locks(|| std::thread::sleep(Duration::from_millis(150)))
+        .time(Duration::from_secs(1))
+        .assert_conforms();
+    assert!(!report.left_out.is_empty(), "{report}");
+}
+
+#[test]
+fn a_property_of_the_user_is_violated_held_or_not_exercised() {
+    let properties = "property patient for p: G(deny(p) -> X !deny(another))\n\
+                      property answered for p: G(request(p) -> grant(p) | deny(p))\n\
+                      property obedient for p: G(rescind(p) -> F free(p))";
+    let report = locks(|| ()).properties(properties).run().unwrap();
+    assert_one_finding(&report, "patient", 3);
+    let outcomes: Vec<_> =
+        report.properties.iter().rev().take(3).map(|property| format!("{:?}", property.outcome)).collect();
+    assert_eq!(outcomes, ["NotExercised", "Held", "Violated"]);
+}
+
+#[test]
+fn the_drain_decides_eventually() {
+    let report = locks(|| ()).properties("property served for p: G(request(p) -> F grant(p))").run().unwrap();
+    assert_one_finding(&report, "served", 3);
+}
+
+#[test]
+fn a_finding_replays_from_its_text() {
+    let found = locks(|| panic!("no room")).run().unwrap();
+    let trace = found.findings[0].scenario().to_line();
+    assert_one_finding(&locks(|| panic!("no room")).replay(&trace).run().unwrap(), "panic", 3);
+    assert_eq!(locks(|| ()).replay(&trace).run().unwrap().verdict, Verdict::Pass);
+}
+
+#[test]
+fn a_replay_with_a_forbidden_input_is_refused() {
+    let error = locks(|| ()).replay("priorities 1; resources 1; free 0 0").run().unwrap_err();
+    assert!(error.to_string().contains("input 1, `free 0 0`"), "{error}");
+}
+
+#[test]
+fn a_check_that_judges_nothing_is_inconclusive() {
+    assert_eq!(locks(|| ()).steps(0).run().unwrap().verdict, Verdict::Inconclusive);
+}
+
+#[test]
+fn a_proof_that_does_not_finish_is_inconclusive() {
+    assert_eq!(locks(|| ()).extra_states(60).run().unwrap().verdict, Verdict::Inconclusive);
+}
+
+#[test]
+fn c_sources_are_checked_from_a_test() {
+    let example =
+        |name| arbcheck::sources([common::root().join("../examples/c").join(name)], [""; 0]).steps(30_000);
+    example("sound.c").assert_conforms();
+    let report = example("faulty.c").run().unwrap();
+    assert!(report.findings[0].violates.contains(&"progress".into()), "{report}");
+}
