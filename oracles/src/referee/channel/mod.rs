@@ -307,9 +307,12 @@ impl Channel {
             Delivery::Tasks => "lost wake-up: a task is due the lock, and no task has been woken",
             _ => "it is quiescent, and a reply that it owes has not come",
         };
-        self.keep(resource, reason, |order| {
-            order.owed.is_empty() && spec.rule(&order.state, Stimulus::Internal, topology).is_none()
-        });
+        let is_due = |order: &Order| spec.rule(&order.state, Stimulus::Internal, topology).is_some();
+        // An order with an internal step due does not expect silence, so it goes before any is quoted.
+        if !lane.orders.iter().all(is_due) {
+            self.lanes[resource].orders.retain(|order| !is_due(order));
+        }
+        self.keep(resource, reason, |order| order.owed.is_empty() && !is_due(order));
         let lane = &mut self.lanes[resource];
         if lane.orders.is_empty() {
             let faults = lane.blame(referee, resource);
