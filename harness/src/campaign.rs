@@ -3,7 +3,7 @@
 use crate::diagnosis::Diagnosis;
 use crate::judge::{Budget, Seek};
 use crate::lab::{Errand, Flight, Lab, Ledger};
-use crate::plan::Batch;
+use crate::plan::{Batch, Guarantee};
 use crate::space::Space;
 use crate::steering::Steering;
 use crate::{Error, Progress};
@@ -22,7 +22,7 @@ pub(crate) struct Campaign<'a> {
     steering: Steering,
     pub ledger: Ledger,
     pub diagnoses: Vec<Diagnosis>,
-    pub guarantees: Vec<String>,
+    pub guarantees: Vec<Guarantee>,
     pub left_out: Vec<String>,
     /// Something that the user asked for did not finish.
     pub unfinished: bool,
@@ -117,7 +117,14 @@ impl<'a> Campaign<'a> {
             let Some(failure) = outcome.failure else {
                 let proved =
                     !outcome.out_of_budget && self.diagnoses.is_empty() && self.ledger.runs > runs_before;
-                self.guarantees.extend(batch.guarantee.clone().filter(|_| proved));
+                if let Some(new) = batch
+                    .guarantee
+                    .as_ref()
+                    .filter(|new| proved && !self.guarantees.iter().any(|old| old.implies(new)))
+                {
+                    self.guarantees.retain(|old| !new.implies(old));
+                    self.guarantees.push(new.clone());
+                }
                 return Ok(!outcome.out_of_budget && (!batch.required || self.ledger.runs > runs_before));
             };
             // Shrinking may have slipped to another fault, so the same run is played again.

@@ -43,6 +43,9 @@ pub(crate) fn find(
     if let Some(cause) = Axis::BOTH.into_iter().find_map(|axis| special_number(space, scenario, axis)) {
         return Ok((cause, whole));
     }
+    if let Some(backlog) = backlog(lab, failure)? {
+        return Ok((Cause::Backlog(backlog), whole));
+    }
     let firings = Rehearsal::firings(&lab.spec, scenario);
     let times =
         |upto: usize| firings[..=upto].iter().filter(|other| other.rule == firings[upto].rule).count() as u32;
@@ -56,6 +59,26 @@ pub(crate) fn find(
         }
         _ => (Cause::Unavoidable, whole),
     })
+}
+
+/// The fewest inputs in flight that the failure needs, if one at a time is not enough.
+fn backlog(lab: &Lab, failure: &Failure) -> Result<Option<usize>, Error> {
+    if !lab.traits.deferred {
+        return Ok(None);
+    }
+    let fails_below = |backlog| {
+        let steering = Steering(vec![Cause::Backlog(backlog)]);
+        Ok::<_, Error>(lab.fly(&Errand::new(&failure.scenario, &steering, Seek::AnyFault))?.failure.is_some())
+    };
+    let (mut passes, mut fails) = (2, failure.scenario.inputs.len() + 1);
+    if fails_below(passes)? || !fails_below(fails)? {
+        return Ok(None);
+    }
+    while passes + 1 < fails {
+        let middle = passes.midpoint(fails);
+        *if fails_below(middle)? { &mut fails } else { &mut passes } = middle;
+    }
+    Ok(Some(passes))
 }
 
 /// The kinds of invalid number that fail in the place of this one.
@@ -93,7 +116,8 @@ pub(crate) fn special_number(space: &Space, scenario: &Scenario, axis: Axis) -> 
         return Some(Cause::Number(axis, largest));
     }
     let size = axis.count(topology);
-    (size > UNUSUAL && size > largest + 1 && !space.is_fixed(axis)).then_some(Cause::Size(axis, size))
+    (size > UNUSUAL && size as usize > space.count(axis, largest as usize + 1))
+        .then_some(Cause::Size(axis, size))
 }
 
 /// The last firing of the rule that fires most often, if that is at least so many times.
@@ -166,6 +190,7 @@ impl Cause {
             }
             Self::Step(InputKind::Fork) => "It needs calls that overlap.".into(),
             Self::Step(_) => "It needs a process that frees from inside a reply.".into(),
+            Self::Backlog(inputs) => format!("It needs {inputs} inputs before the arbiter has caught up."),
             Self::Unavoidable => "It shows before any request or free.".into(),
         }
     }

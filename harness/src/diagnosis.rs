@@ -69,10 +69,12 @@ impl Diagnosis {
             return Ok(());
         }
         let Scenario { topology, inputs } = &with_bystanders(space, &self.failure.scenario);
+        // Outside the spec nothing steers, so a long continuation could run into another finding.
+        let depth = if others.is_empty() { 3 } else { 1 };
         let stage = around(topology, &self.failure.scenario);
         let continuations = Sequences::new(&lab.spec, &stage)
             .unchecked()
-            .up_to(3, if lab.resets() { CONTINUATIONS } else { 50 })
+            .up_to(depth, if lab.resets() { CONTINUATIONS } else { 50 })
             .0;
         let ends = [&[Vec::new()], &continuations[..]].concat();
         let stems = [&inputs[..], &inputs[..self.onset.min(inputs.len().saturating_sub(1))]];
@@ -106,10 +108,14 @@ impl Diagnosis {
                     transcribe_until(lab, &failure.scenario, self.tries, shows)?
                 {
                     transcript.steps.truncate(at + 1);
-                    self.finding.violates.push(property.name().into());
-                    if !self.finding.consequences.contains(&transcript.steps) {
-                        self.finding.consequences.push(transcript.steps);
+                    for broken in lab.spec.properties().iter().map(|property| property.name().to_owned()) {
+                        if transcript.steps.iter().any(|step| breaks(step, &broken))
+                            && !self.finding.violates.contains(&broken)
+                        {
+                            self.finding.violates.push(broken);
+                        }
                     }
+                    self.finding.consequences.push(transcript.steps);
                 }
             }
         }
@@ -168,7 +174,9 @@ fn with_bystanders(space: &Space, scenario: &Scenario) -> Scenario {
     ]
     .concat();
     let valid = inputs.iter().all(|&input| topology.is_valid(input));
-    let wider = space.topology(priorities.len(), topology.resources(), |process| priorities[process]);
+    let wider = space.topology(priorities.len(), topology.resources(), |process| {
+        *priorities.get(process).unwrap_or(&levels[0])
+    });
     Scenario { topology: if valid { wider } else { topology.clone() }, inputs }
 }
 
@@ -261,12 +269,7 @@ pub(crate) fn describe(lab: &Lab, failure: &Failure, tries: usize) -> Result<Opt
     let rule =
         length.checked_sub(1).and_then(|last| transcript.rules[last]).map(|rule| &lab.spec.rules()[rule]);
     let mut finding = Finding {
-        rule: rule.map(|rule| RuleRef {
-            name: rule.name.clone(),
-            text: rule.text.clone(),
-            file: rule.file.clone(),
-            line: rule.line,
-        }),
+        rule: rule.map(RuleRef::from),
         invalid_numbers: inputs.iter().any(|&input| !topology.is_valid(input)),
         output: if failure.symptom == Symptom::Wrong { String::new() } else { outcome.output },
         ..Finding::new(topology.clone(), transcript.steps)

@@ -201,6 +201,12 @@ impl<'a> Lab<'a> {
         self.patience.replace((4 * self.patience.get()).min(self.timeout)) < self.timeout
     }
 
+    /// Polls that return are not starved of time, so endless polling is suspected sooner than a hang.
+    fn polling_patience(&self) -> Duration {
+        let patience = self.patience.get();
+        if patience < self.timeout { patience / 16 } else { patience }
+    }
+
     /// Starts a worker on the errand.
     pub fn launch(&self, errand: &Errand) -> Result<Flight, Error> {
         Flight::launch(self.sandbox, errand.seek.is_transcript(), |journal| self.work(errand, journal))
@@ -222,7 +228,7 @@ impl<'a> Lab<'a> {
             steering,
             seek,
             budget,
-            patience: self.patience.get(),
+            patience: self.polling_patience(),
         };
         let mut ledger = Ledger::new(&self.spec);
         let mut runs = errand.runs.clone().filter_map(|index| Some((index, source.run(index)?)));

@@ -56,6 +56,7 @@ mod sources;
 mod space;
 mod steering;
 mod summary;
+mod survey;
 
 pub use arbcheck_adapters::{Arbiter, Enumerated, Error, Id, Replies};
 pub use arbcheck_oracles::{Status, Topology};

@@ -9,7 +9,7 @@ use crate::sources::{Lazy, Run, Scripts, Source};
 use crate::space::{Space, Stage};
 use arbcheck_oracles::spec::Spec;
 use arbcheck_oracles::suite::Suite;
-use arbcheck_oracles::{Input, InputKind, Topology};
+use arbcheck_oracles::{Input, InputKind, Process, Topology};
 use arbcheck_reports::Scenario;
 use std::borrow::Cow;
 use std::iter::once_with;
@@ -57,9 +57,22 @@ pub(crate) struct Batch {
     /// About how many inputs it sends.
     pub steps: u64,
     /// What passing it proves.
-    pub guarantee: Option<String>,
+    pub guarantee: Option<Guarantee>,
     /// The user asked for it, so leaving it out makes the check inconclusive.
     pub required: bool,
+}
+
+#[derive(Clone)]
+pub(crate) struct Guarantee {
+    processes: Vec<Process>,
+    extra_states: usize,
+    pub sentence: String,
+}
+
+impl Guarantee {
+    pub fn implies(&self, other: &Self) -> bool {
+        self.processes == other.processes && self.extra_states >= other.extra_states
+    }
 }
 
 impl Batch {
@@ -184,14 +197,14 @@ impl Plan {
             false => "",
         };
         let (n, m, states) = (stage.topology.processes(), stage.topology.resources(), suite.states());
-        let guarantee = format!(
+        let sentence = format!(
             "On resource 0 of {n} x {m}, every sequence of inputs from processes {processes} (priorities {priorities}) gets \
              the spec's replies, provided that the implementation is deterministic and has at most {k} states more than \
              the spec's {states} there{counting}."
         );
         let name = format!("the complete suite for {} processes and {k} extra states", cast.len());
         Some(Batch {
-            guarantee: Some(guarantee),
+            guarantee: Some(Guarantee { processes: cast, extra_states: k, sentence }),
             ..Batch::scripts(name, stage.topology.clone(), suite.tests(k))
         })
     }

@@ -11,6 +11,7 @@ use crate::settings::{Replay, Settings};
 use crate::space::Space;
 use crate::steering::Steering;
 use crate::summary::summarise_runs;
+use crate::survey::survey;
 use crate::{Error, Progress};
 use arbcheck_adapters::{Hosting, Sandbox, Subject};
 use arbcheck_oracles::spec::Spec;
@@ -82,8 +83,8 @@ impl Session<'_> {
         Ok(Report { subject: self.subject.name(), names, seconds: started.elapsed().as_secs_f64(), ..report })
     }
 
-    fn explore(&self, lab: &Lab, space: &Space, corpus: Option<&Corpus>) -> Result<Report, Error> {
-        let settings = self.settings;
+    fn explore(&self, lab: &Lab, allowed: &Space, corpus: Option<&Corpus>) -> Result<Report, Error> {
+        let (settings, space) = (self.settings, &survey(lab, allowed)?);
         let seed = settings.seed.unwrap_or_else(|| RandomState::new().hash_one(()) >> 32);
         let soak = settings.steps.is_some() || settings.time.is_some();
         let time = settings.time.unwrap_or(if soak || settings.extra_states.is_some() {
@@ -101,11 +102,11 @@ impl Session<'_> {
 
         if let Some(corpus) = corpus {
             let (fitting, misfits): (Vec<_>, Vec<_>) =
-                corpus.traces()?.into_iter().partition(|trace| fits(lab, space, trace).is_ok());
+                corpus.traces()?.into_iter().partition(|trace| fits(lab, allowed, trace).is_ok());
             notes.extend(
                 misfits
                     .iter()
-                    .filter_map(|trace| Some(format!("Skipped {}.", fits(lab, space, trace).err()?))),
+                    .filter_map(|trace| Some(format!("Skipped {}.", fits(lab, allowed, trace).err()?))),
             );
             campaign.run_whole(Batch::scenarios(
                 "the corpus",
@@ -140,7 +141,7 @@ impl Session<'_> {
             if findings.iter().any(suggests_another_spec) { self.fitting_specs(lab)? } else { Vec::new() };
         let mut report = Report {
             seed: Some(seed),
-            guarantees,
+            guarantees: guarantees.into_iter().map(|guarantee| guarantee.sentence).collect(),
             left_out,
             notes,
             fits,

@@ -7,6 +7,7 @@ use arbcheck_adapters::Traits;
 use arbcheck_oracles::ltl::Symmetry;
 use arbcheck_oracles::spec::Spec;
 use arbcheck_oracles::{Process, Topology};
+use std::collections::BTreeSet;
 
 /// The most priority levels that arbcheck chooses by itself.
 const MOST_LEVELS: usize = 8;
@@ -14,8 +15,8 @@ const MOST_LEVELS: usize = 8;
 /// What the user or the implementation has fixed. arbcheck chooses the rest.
 #[derive(Clone)]
 pub(crate) struct Space {
-    processes: Option<usize>,
-    resources: Option<usize>,
+    /// By axis, the counts to choose from, in rising order. Empty for any count.
+    counts: [Vec<usize>; 2],
     priorities: Option<Vec<u32>>,
     /// How many priority levels to use where they are not fixed.
     pub levels: usize,
@@ -52,7 +53,7 @@ impl Space {
         let wanted = if spec.symmetry() == Symmetry::ByPriority { MOST_LEVELS } else { 2 };
         let levels = wanted.min(spec.max_levels().unwrap_or(MOST_LEVELS));
         let invalid = spec.invalid().is_some() && !settings.valid_numbers_only;
-        let space = Self { processes, resources, priorities, levels, invalid };
+        let space = Self { counts: [processes, resources].map(Vec::from_iter), priorities, levels, invalid };
         spec.fits(&space.topology(1, 1, |_| 1)).map_err(|error| Error(error.to_string()))?;
         Ok(space)
     }
@@ -64,19 +65,29 @@ impl Space {
         resources: usize,
         priority: impl FnMut(usize) -> u32,
     ) -> Topology {
-        let chosen = || {
-            (0..self.processes.unwrap_or(processes.clamp(1, Topology::MAX_PROCESSES))).map(priority).collect()
-        };
-        let resources = self.resources.unwrap_or(resources.clamp(1, Topology::MAX_RESOURCES));
+        let chosen = || (0..self.count(Axis::Process, processes)).map(priority).collect();
+        let resources = self.count(Axis::Resource, resources);
         Topology::new(self.priorities.clone().unwrap_or_else(chosen), resources)
             .expect("the sizes are within the limits")
     }
 
-    pub fn is_fixed(&self, axis: Axis) -> bool {
-        match axis {
-            Axis::Process => self.processes.is_some(),
-            Axis::Resource => self.resources.is_some(),
-        }
+    /// The least count on offer that is enough, or else the greatest.
+    pub fn count(&self, axis: Axis, wanted: usize) -> usize {
+        let counts = &self.counts[axis as usize];
+        let limit = [Topology::MAX_PROCESSES, Topology::MAX_RESOURCES][axis as usize];
+        counts
+            .iter()
+            .find(|&&count| count >= wanted)
+            .or(counts.last())
+            .map_or(wanted.clamp(1, limit), |&count| count)
+    }
+
+    /// With only the counts that these sizes have, if there are any.
+    pub fn restricted_to(&self, sizes: &BTreeSet<(usize, usize)>) -> Self {
+        let (processes, resources): (BTreeSet<_>, BTreeSet<_>) = sizes.iter().copied().unzip();
+        let counts =
+            if sizes.is_empty() { self.counts.clone() } else { [processes, resources].map(Vec::from_iter) };
+        Self { counts, ..self.clone() }
     }
 
     pub fn has_fixed_priorities(&self) -> bool {
@@ -93,7 +104,8 @@ impl Space {
     pub fn stage(&self, counts: &[usize], resources: usize) -> Stage {
         let level = |(level, &count): (usize, &usize)| vec![level.min(self.levels - 1) as u32 + 1; count];
         let mut priorities: Vec<u32> = counts.iter().enumerate().flat_map(level).collect();
-        if let Some(fixed) = self.processes.filter(|&fixed| fixed < priorities.len()) {
+        let fixed = self.count(Axis::Process, priorities.len());
+        if fixed < priorities.len() {
             priorities = (0..fixed)
                 .map(|process| priorities[process * (priorities.len() - 1) / (fixed - 1).max(1)])
                 .collect();
@@ -118,9 +130,16 @@ impl Space {
     /// A stage on which every sequence of this length has a copy, up to renaming.
     pub fn arena(&self, length: usize) -> Stage {
         let length = length.max(1);
-        let levels =
-            self.priorities.as_ref().map_or(self.levels, |_| self.topology(1, 1, |_| 1).levels().len());
-        self.stage(&vec![length; levels.min(length.max(2))], length)
+        self.stage(&vec![length; self.levels_on_offer().min(length.max(2))], length)
+    }
+
+    /// A stage of one resource, on which longer sequences can all be tried.
+    pub fn corridor(&self) -> Stage {
+        self.stage(&[3, 3, 2][..self.levels_on_offer().min(3)], 1)
+    }
+
+    fn levels_on_offer(&self) -> usize {
+        self.priorities.as_ref().map_or(self.levels, |_| self.topology(1, 1, |_| 1).levels().len())
     }
 }
 

@@ -86,6 +86,8 @@ pub(crate) enum Cause {
     Rule { rule: usize, times: u32 },
     /// Overlap calls, or answer from inside a reply.
     Step(InputKind),
+    /// Send so many inputs before a deferred arbiter has caught up.
+    Backlog(usize),
     /// Nothing that a run could avoid.
     Unavoidable,
 }
@@ -115,6 +117,10 @@ impl Steering {
                 Cause::Number(axis, number) => (number..axis.count(topology)).contains(&axis.of(input)),
                 _ => false,
             })
+    }
+
+    pub fn avoids_backlog(&self, inputs: usize) -> bool {
+        self.0.iter().any(|cause| matches!(*cause, Cause::Backlog(backlog) if inputs >= backlog))
     }
 
     pub fn avoids_step(&self, input: Input) -> bool {

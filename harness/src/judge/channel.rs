@@ -57,6 +57,9 @@ impl Judge<'_> {
     }
 
     fn post(&mut self, input: Input) -> Result<bool, Stop> {
+        if self.brief.steering.avoids_backlog(self.backlog + 1) {
+            self.settle()?;
+        }
         let (channel, referee) = self.channel();
         let Some(rule) = channel.admit(referee, input) else { return Ok(false) };
         if !self.brief.steering.take(rule.as_slice(), &mut self.fired) {
@@ -69,6 +72,7 @@ impl Judge<'_> {
         } else {
             (self.call(input)?, None)
         };
+        self.backlog += 1;
         self.note_answer(input, status);
         let (channel, referee) = self.channel();
         channel.send(referee, input, status);
@@ -111,7 +115,11 @@ impl Judge<'_> {
         let channel = self.channel.as_mut().expect("the mode has a delivery");
         channel.receive(&mut self.referee, self.replies.as_slice(), quiescent);
         self.hear_verdict()?;
-        if quiescent { self.compare_all_probes() } else { Ok(()) }
+        if !quiescent {
+            return Ok(());
+        }
+        self.backlog = 0;
+        self.compare_all_probes()
     }
 
     pub(super) fn compare_all_probes(&mut self) -> Result<(), Stop> {

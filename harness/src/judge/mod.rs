@@ -110,6 +110,8 @@ pub(crate) struct Judge<'a> {
     /// The inputs since a fork.
     group: Option<Vec<Input>>,
     crew: Option<Crew>,
+    /// The inputs since the arbiter was last quiescent.
+    backlog: usize,
     /// The next call is answered from inside its reply.
     reacting: bool,
     replies: ReplyBuffer,
@@ -140,6 +142,7 @@ impl<'a> Judge<'a> {
             channel: None,
             group: None,
             crew: None,
+            backlog: 0,
             reacting: false,
             replies: ReplyBuffer::new(),
             plain: !special && steering.is_empty() && !seek.is_transcript(),
@@ -173,7 +176,7 @@ impl<'a> Judge<'a> {
         self.referee.reset();
         if !self.plain {
             self.channel.iter_mut().for_each(Channel::reset);
-            (self.group, self.reacting) = (None, false);
+            (self.group, self.backlog, self.reacting) = (None, 0, false);
             self.fired.clear();
             self.fired.resize(self.brief.spec.rules().len(), 0);
         }

@@ -69,7 +69,16 @@ impl<'a> Minimiser<'a> {
             if self.length() < length {
                 continue;
             }
-            self.shrink_if(|minimiser| minimiser.best.scenario.topology == arena.topology)?;
+            if self.best.scenario.topology == arena.topology {
+                self.shrink()?;
+            }
+            // More processes, or another priority, may give a shorter way than shrinking can reach.
+            if length > searched + 1 {
+                self.search(&self.space.corridor(), length - 1)?;
+            }
+            if self.length() < length {
+                continue;
+            }
             let Scenario { topology, .. } = &self.best.scenario;
             let whole = (topology.processes() * topology.resources() <= MOST_SEQUENCES / 2)
                 .then(|| Stage::whole(topology));
@@ -97,10 +106,6 @@ impl<'a> Minimiser<'a> {
         Axis::BOTH
             .into_iter()
             .all(|axis| crate::cause::special_number(self.space, &self.best.scenario, axis).is_none())
-    }
-
-    fn shrink_if(&mut self, wanted: impl FnOnce(&Self) -> bool) -> Result<bool, Error> {
-        if wanted(self) { self.shrink() } else { Ok(true) }
     }
 
     /// Applies the passes until none helps. False if the budget ended first.

@@ -1,0 +1,40 @@
+//! Finds the sizes that an implementation takes, so that its largest are tried and no run is wasted.
+
+use crate::Error;
+use crate::judge::{Budget, Seek};
+use crate::lab::{Errand, Lab, Ledger};
+use crate::sources::{Lazy, Run};
+use crate::space::Space;
+use crate::steering::Steering;
+use arbcheck_reports::Scenario;
+use std::time::{Duration, Instant};
+
+/// The largest size that the plan asks for.
+const LARGEST: usize = 520;
+/// An implementation that takes all of these is asked no more.
+const SAMPLE: [(usize, usize); 3] = [(1, 1), (7, 3), (300, LARGEST)];
+/// Every count on one axis is offered with each of these on the other.
+const USUAL: [usize; 9] = [1, 2, 3, 4, 5, 8, 10, 16, 32];
+const TIME: Duration = Duration::from_secs(2);
+
+/// The space, cut down to the counts that the implementation does not decline.
+pub(crate) fn survey(lab: &Lab, space: &Space) -> Result<Space, Error> {
+    if offer(lab, space, &SAMPLE)?.is_none_or(|ledger| ledger.declined.is_empty()) {
+        return Ok(space.clone());
+    }
+    let with_usual = |count| USUAL.into_iter().flat_map(move |usual| [(count, usual), (usual, count)]);
+    let sizes: Vec<_> = (1..=LARGEST).flat_map(with_usual).collect();
+    Ok(offer(lab, space, &sizes)?.map_or_else(|| space.clone(), |ledger| space.restricted_to(&ledger.sizes)))
+}
+
+/// Creates an arbiter of each size. `None` if that fails or takes too long; the plan will show why.
+fn offer(lab: &Lab, space: &Space, sizes: &[(usize, usize)]) -> Result<Option<Ledger>, Error> {
+    let source = Lazy(sizes.len(), |index: usize| {
+        let topology = space.topology(sizes[index].0, sizes[index].1, |_| 1);
+        Some(Run::from(Scenario { topology, inputs: Vec::new() }))
+    });
+    let (steering, budget) =
+        (Steering::default(), Budget { steps: u64::MAX, deadline: Instant::now() + TIME });
+    let outcome = lab.fly(&Errand { budget, ..Errand::new(&source, &steering, Seek::AnyFault) })?;
+    Ok((outcome.failure.is_none() && !outcome.out_of_budget).then_some(outcome.ledger))
+}
