@@ -71,7 +71,7 @@ impl<'a> Campaign<'a> {
                 ahead.push_back((batch, flight));
             }
             let Some((batch, flight)) = ahead.pop_front() else { return Ok(()) };
-            let (known, steps) = (self.diagnoses.len(), self.ledger.steps);
+            let (known, steps) = (self.steering.0.len(), self.ledger.steps);
             let finished = self.work_through(&batch, flight)?;
             if endless && (!finished || self.ledger.steps == steps) {
                 return Ok(());
@@ -80,7 +80,7 @@ impl<'a> Campaign<'a> {
                 self.unfinished |= batch.required;
                 self.left_out.push(batch.name);
             }
-            if self.diagnoses.len() > known {
+            if self.steering.0.len() > known {
                 // They set off without knowing of the new fault.
                 ahead.iter_mut().for_each(|(_, flight)| *flight = None);
             }
@@ -131,22 +131,30 @@ impl<'a> Campaign<'a> {
             first = failure.run;
             let started = Instant::now();
             if let Some(diagnosis) = Diagnosis::new(self.lab, self.space, &self.steering, failure)? {
-                if self.steering.0.contains(&diagnosis.cause) {
+                if diagnosis.causes.iter().all(|cause| self.steering.0.contains(cause)) {
                     first += 1;
                 } else {
-                    self.steering.0.push(diagnosis.cause.clone());
-                    self.diagnoses.push(diagnosis);
+                    self.record(diagnosis);
                 }
             }
             self.budget.deadline += started.elapsed();
         }
     }
 
+    fn record(&mut self, mut diagnosis: Diagnosis) {
+        while let Some(kin) = self.diagnoses.iter().position(|known| known.is_kin_of(&diagnosis)) {
+            let newer = std::mem::replace(&mut diagnosis, self.diagnoses.remove(kin));
+            diagnosis.absorb(newer);
+        }
+        self.diagnoses.push(diagnosis);
+        self.steering = Steering(self.diagnoses.iter().flat_map(|known| known.causes.clone()).collect());
+    }
+
     /// Completes each finding, now that the others are known.
     pub fn follow_up(&mut self) -> Result<(), Error> {
         for diagnosis in &mut self.diagnoses {
             let others = Steering(
-                self.steering.0.iter().filter(|&cause| *cause != diagnosis.cause).cloned().collect(),
+                self.steering.0.iter().filter(|cause| !diagnosis.causes.contains(cause)).cloned().collect(),
             );
             diagnosis.follow_up(self.lab, self.space, &others)?;
         }

@@ -2,6 +2,7 @@
 
 use crate::Error;
 use crate::judge::Seek;
+use crate::kinship::MANY_TIMES;
 use crate::lab::{Errand, Failure, Lab};
 use crate::minimise::used;
 use crate::rehearsal::{Firing, Rehearsal};
@@ -49,7 +50,7 @@ pub(crate) fn find(
     let firings = Rehearsal::firings(&lab.spec, scenario);
     let times =
         |upto: usize| firings[..=upto].iter().filter(|other| other.rule == firings[upto].rule).count() as u32;
-    let culprit = accumulation(scenario, &firings, 3)
+    let culprit = accumulation(scenario, &firings, MANY_TIMES as usize)
         .or_else(|| detour(&lab.spec, scenario, &firings))
         .or_else(|| accumulation(scenario, &firings, 2).filter(|_| used(scenario, Axis::Resource).len() > 1))
         .or(firings.len().checked_sub(1));
@@ -191,6 +192,7 @@ impl Cause {
             Self::Step(InputKind::Fork) => "It needs calls that overlap.".into(),
             Self::Step(_) => "It needs a process that frees from inside a reply.".into(),
             Self::Backlog(inputs) => format!("It needs {inputs} inputs before the arbiter has caught up."),
+            Self::Length(inputs) => format!("It needs a run of {inputs} inputs."),
             Self::Unavoidable => "It shows before any request or free.".into(),
         }
     }

@@ -1,14 +1,14 @@
 //! Turns a failing run into a finding: its minimal trace, its cause, and what else it leads to.
 
 use crate::judge::{Budget, Seek, Symptom, Transcript};
+use crate::kinship::{self, Mark, Outline};
 use crate::lab::{Errand, Failure, Lab};
-use crate::minimise::{Minimiser, used};
-use crate::sources::sequences::Sequences;
+use crate::minimise::Minimiser;
+use crate::neighbourhood::continuations;
 use crate::sources::{Lazy, Run};
-use crate::space::{Space, Stage};
-use crate::steering::{Axis, Cause, Steering};
+use crate::space::Space;
+use crate::steering::{Cause, Steering};
 use crate::{Error, cause};
-use arbcheck_oracles::Input;
 use arbcheck_reports::{Fault, Finding, Minimality, Replays, RuleRef, Scenario, Step};
 use std::borrow::Cow;
 use std::time::{Duration, Instant};
@@ -18,13 +18,14 @@ const STEADY_REPLAYS: u32 = 8;
 const RATE_REPLAYS: u32 = 100;
 /// Bounds how often a candidate is played for an intermittent fault.
 const MOST_TRIES: usize = 400;
-/// The search for consequences tries this many continuations, within this time.
+/// The search for consequences tries this many continuations, within this time for each property.
 const CONTINUATIONS: usize = 1_500;
 const FOLLOW_UP: Duration = Duration::from_secs(2);
 
 pub(crate) struct Diagnosis {
     pub finding: Finding,
-    pub cause: Cause,
+    pub causes: Vec<Cause>,
+    marks: Vec<Mark>,
     /// How many inputs of the trace bring the cause about.
     onset: usize,
     failure: Failure,
@@ -59,7 +60,40 @@ impl Diagnosis {
         let (cause, onset) = cause::find(lab, space, steering, &failure)?;
         finding.cause = cause.explain(&lab.spec, onset, failure.scenario.inputs.len());
         (finding.minimality, finding.replays) = (minimality, replays);
-        Ok(Some(Self { finding, cause, onset, failure, tries }))
+        let marks = kinship::marks(&lab.spec, &failure.scenario, &finding.trace, &cause, onset);
+        let mut diagnosis = Self { finding, causes: vec![cause], marks, onset, failure, tries };
+        if minimality == Minimality::BudgetEnded && diagnosis.marks == [Mark::Accumulation] {
+            diagnosis.blame_length();
+        }
+        Ok(Some(diagnosis))
+    }
+
+    pub fn is_kin_of(&self, other: &Self) -> bool {
+        // Very different amounts are different things that fill up.
+        let [own, theirs] = [self, other].map(|diagnosis| diagnosis.finding.trace.len());
+        let alike = |mark: &Mark| *mark != Mark::Accumulation || 2 * own.min(theirs) > own.max(theirs);
+        self.marks.iter().any(|mark| other.marks.contains(mark) && alike(mark))
+    }
+
+    /// Joins two findings of one fault. The longer trace becomes a symptom.
+    pub fn absorb(&mut self, mut other: Self) {
+        if other.finding.trace.len() < self.finding.trace.len() {
+            std::mem::swap(self, &mut other);
+        }
+        self.marks.extend(other.marks);
+        self.causes.extend(other.causes);
+        let Finding { violates, symptoms, trace, .. } = other.finding;
+        let new: Vec<_> = violates.into_iter().filter(|name| !self.finding.violates.contains(name)).collect();
+        self.finding.violates.extend(new);
+        self.finding.symptoms.extend([trace].into_iter().chain(symptoms));
+        if self.marks.contains(&Mark::Accumulation) {
+            self.blame_length();
+        }
+    }
+
+    /// When no one rule accounts for what fills up, only short runs avoid it.
+    fn blame_length(&mut self) {
+        self.causes.push(Cause::Length(self.failure.scenario.inputs.len()));
     }
 
     /// Looks for guarantees that the fault goes on to break, and for its other symptoms.
@@ -68,26 +102,22 @@ impl Diagnosis {
         if self.failure.symptom != Symptom::Wrong || self.finding.replays.failed == 0 {
             return Ok(());
         }
-        let Scenario { topology, inputs } = &with_bystanders(space, &self.failure.scenario);
+        let inputs = &self.failure.scenario.inputs;
         // Outside the spec nothing steers, so a long continuation could run into another finding.
         let depth = if others.is_empty() { 3 } else { 1 };
-        let stage = around(topology, &self.failure.scenario);
-        let continuations = Sequences::new(&lab.spec, &stage)
-            .unchecked()
-            .up_to(depth, if lab.resets() { CONTINUATIONS } else { 50 })
-            .0;
-        let ends = [&[Vec::new()], &continuations[..]].concat();
+        let most = if lab.resets() { CONTINUATIONS } else { 50 };
+        let (topology, ends) = continuations(&lab.spec, space, &self.failure.scenario, depth, most);
         let stems = [&inputs[..], &inputs[..self.onset.min(inputs.len().saturating_sub(1))]];
         let source = Lazy(2 * ends.len(), |index: usize| {
             let script = [stems[index % 2], &ends[index / 2]].concat();
             Some(Run { topology: Cow::Owned(topology.clone()), script: script.into(), walk: None })
         });
-        let budget = Budget { steps: 1_000_000, deadline: Instant::now() + FOLLOW_UP };
+        let budget = || Budget { steps: 400_000, deadline: Instant::now() + FOLLOW_UP };
         let hunt = |seek, first| {
             lab.hunt(
                 &Errand {
                     runs: first..2 * ends.len(),
-                    budget,
+                    budget: budget(),
                     tries: self.tries.min(8),
                     ..Errand::new(&source, others, seek)
                 },
@@ -127,7 +157,11 @@ impl Diagnosis {
         let mut next = if self.onset < inputs.len() && self.tries == 1 { 0 } else { siblings.0 };
         while let Some(failure) = lab
             .hunt(
-                &Errand { runs: next..siblings.0, budget, ..Errand::new(&siblings, others, Seek::AnyFault) },
+                &Errand {
+                    runs: next..siblings.0,
+                    budget: budget(),
+                    ..Errand::new(&siblings, others, Seek::AnyFault)
+                },
                 None,
             )?
             .failure
@@ -137,7 +171,7 @@ impl Diagnosis {
                 [&self.finding.trace]
                     .into_iter()
                     .chain(&self.finding.symptoms)
-                    .any(|other| outline(other) == outline(steps))
+                    .any(|other| other.last().map(Outline::of) == steps.last().map(Outline::of))
             };
             if failure.symptom == Symptom::Wrong
                 && let Some(symptom) = describe(lab, &failure, 1)?.filter(|symptom| !known(&symptom.trace))
@@ -151,55 +185,6 @@ impl Diagnosis {
 
 fn breaks(step: &Step, property: &str) -> bool {
     step.faults.iter().any(|fault| fault.violates == property)
-}
-
-/// The last step without its numbers.
-fn outline(steps: &[Step]) -> Option<impl PartialEq + use<>> {
-    let last = steps.last()?;
-    let events = last
-        .expected
-        .iter()
-        .chain(&last.observed)
-        .map(|answer| answer.replies.iter().map(|reply| reply.event.clone()).collect::<Vec<_>>());
-    Some((last.input, events.collect::<Vec<_>>()))
-}
-
-/// The scenario on a topology with a spare process of the lowest and of the highest priority.
-fn with_bystanders(space: &Space, scenario: &Scenario) -> Scenario {
-    let (topology, inputs) = (&scenario.topology, scenario.inputs.clone());
-    let levels = topology.levels();
-    let priorities = [
-        topology.priorities(),
-        &[levels[0], levels[levels.len() - 1] + u32::from(levels.len() == 1 && space.levels > 1)],
-    ]
-    .concat();
-    let valid = inputs.iter().all(|&input| topology.is_valid(input));
-    let wider = space.topology(priorities.len(), topology.resources(), |process| {
-        *priorities.get(process).unwrap_or(&levels[0])
-    });
-    Scenario { topology: if valid { wider } else { topology.clone() }, inputs }
-}
-
-/// The last few processes and resources of the scenario, and an unused process of each priority.
-fn around(topology: &arbcheck_oracles::Topology, scenario: &Scenario) -> Stage {
-    let recent = |axis, most| {
-        let inputs: Vec<Input> = scenario.inputs.iter().rev().copied().collect();
-        used(&Scenario { topology: topology.clone(), inputs }, axis)
-            .into_iter()
-            .take(most)
-            .collect::<Vec<_>>()
-    };
-    let (mut processes, resources) = (recent(Axis::Process, 3), recent(Axis::Resource, 1));
-    let all = used(scenario, Axis::Process);
-    let levels = topology.levels();
-    for level in [levels[0], levels[levels.len() - 1]] {
-        let spare = (0..).zip(topology.priorities()).find(|&(process, &priority)| {
-            priority == level && !all.contains(&process) && !processes.contains(&process)
-        });
-        processes.extend(spare.map(|(process, _)| process));
-    }
-    let singles = |numbers: Vec<i32>| numbers.into_iter().map(|number| vec![number]).collect();
-    Stage { topology: topology.clone(), processes: singles(processes), resources: singles(resources) }
 }
 
 /// How often the failure comes back in a fresh process.

@@ -43,11 +43,13 @@ mod check;
 mod corpus;
 mod diagnosis;
 mod judge;
+mod kinship;
 mod lab;
 #[cfg(feature = "logs")]
 mod log;
 mod minimise;
 mod mode;
+mod neighbourhood;
 mod plan;
 mod rehearsal;
 mod session;

@@ -1,7 +1,7 @@
 //! Inputs played on the spec alone.
 
 use arbcheck_oracles::spec::{Outcomes, Spec, State, Stimulus};
-use arbcheck_oracles::{Input, InputKind, Process, Topology};
+use arbcheck_oracles::{Input, InputKind, Probe, Process, Topology};
 use arbcheck_reports::Scenario;
 use std::collections::BTreeMap;
 
@@ -19,6 +19,7 @@ pub(crate) struct Firing {
     pub rule: usize,
     /// Whether the state changed.
     pub moved: bool,
+    pub by_holder: bool,
 }
 
 impl<'a> Rehearsal<'a> {
@@ -69,7 +70,9 @@ impl<'a> Rehearsal<'a> {
                 if let Some(rule) = spec.rule(state, stimulus, &scenario.topology)
                     && let Some(next) = rehearsal.after(state, input)
                 {
-                    firings.push(Firing { at, rule, moved: *state != next });
+                    let holder = spec.probe(state, Probe::Owner, &scenario.topology).flatten();
+                    let by_holder = holder.map(i32::from) == Some(input.process);
+                    firings.push(Firing { at, rule, moved: *state != next, by_holder });
                     *state = next;
                 }
             }

@@ -88,6 +88,8 @@ pub(crate) enum Cause {
     Step(InputKind),
     /// Send so many inputs before a deferred arbiter has caught up.
     Backlog(usize),
+    /// Have so many inputs.
+    Length(usize),
     /// Nothing that a run could avoid.
     Unavoidable,
 }
@@ -121,6 +123,10 @@ impl Steering {
 
     pub fn avoids_backlog(&self, inputs: usize) -> bool {
         self.0.iter().any(|cause| matches!(*cause, Cause::Backlog(backlog) if inputs >= backlog))
+    }
+
+    pub fn avoids_length(&self, inputs: usize) -> bool {
+        self.0.iter().any(|cause| matches!(*cause, Cause::Length(length) if inputs >= length))
     }
 
     pub fn avoids_step(&self, input: Input) -> bool {

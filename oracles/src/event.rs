@@ -6,7 +6,7 @@ use std::fmt;
 /// The kinds of step in a trace.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-#[repr(u8)]
+#[repr(u32)]
 pub enum InputKind {
     /// A process asks for a resource.
     Request,

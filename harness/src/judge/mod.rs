@@ -186,8 +186,8 @@ impl<'a> Judge<'a> {
         }
         self.journal.set_phase(Phase::Running);
         let ended = play(self).and_then(|()| self.drain());
-        // After a fault the worker ends at once: the instance may not survive being destroyed.
-        if matches!(ended, Ok(()) | Err(Stop::Budget | Stop::Undecided)) {
+        // Otherwise the worker is about to end, and an undrained instance need not survive a destroy.
+        if matches!(ended, Ok(()) | Err(Stop::Undecided)) {
             self.journal.set_phase(Phase::Destroying);
             self.driver.destroy();
         }
@@ -200,7 +200,7 @@ impl<'a> Judge<'a> {
     #[inline(always)]
     pub fn send(&mut self, input: Input) -> Result<bool, Stop> {
         if !self.plain {
-            return self.send_with_care(input);
+            return self.send_with_care(input.kind, input.process, input.resource);
         }
         let Some(ticket) = self.referee.admit(input) else { return Ok(false) };
         let status = self.call(input)?;
@@ -230,8 +230,10 @@ impl<'a> Judge<'a> {
     }
 
     #[inline(never)]
-    fn send_with_care(&mut self, input: Input) -> Result<bool, Stop> {
+    fn send_with_care(&mut self, kind: InputKind, process: i32, resource: i32) -> Result<bool, Stop> {
+        let input = Input { kind, process, resource };
         if self.brief.traits.restricted && !self.driver.can_send(input)
+            || self.brief.steering.avoids_length(self.journal.len() + 1)
             || self.brief.steering.avoids_numbers(input, self.referee.topology())
         {
             return Ok(false);

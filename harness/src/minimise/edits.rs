@@ -1,5 +1,6 @@
 //! The ways to make a scenario smaller. Each pass numbers its candidates, the boldest first.
 
+use crate::neighbourhood::continuations;
 use crate::rehearsal::Rehearsal;
 use crate::space::Space;
 use crate::steering::Axis;
@@ -22,13 +23,14 @@ pub(super) struct Editor<'a> {
     pub scenario: &'a Scenario,
 }
 
-pub(super) const PASSES: [for<'a> fn(Editor<'a>) -> Candidates<'a>; 8] = [
+pub(super) const PASSES: [for<'a> fn(Editor<'a>) -> Candidates<'a>; 9] = [
     |e| e.parts(),
     |e| e.merges(),
     |e| e.renamings(),
     |e| e.chunks(),
     |e| e.pairs(),
     |e| e.fresh_endings(),
+    |e| e.other_endings(),
     |e| e.numbers(),
     |e| e.swaps(),
 ];
@@ -187,6 +189,27 @@ impl<'a> Editor<'a> {
             moved.inputs.drain(gap.clone());
             let topology = Topology::new(moved.topology.priorities().to_vec(), resources).ok()?;
             Some(Scenario { topology, ..moved })
+        })
+    }
+
+    /// With the last few requests and frees replaced by fewer, from newcomers too.
+    fn other_endings(self) -> Candidates<'a> {
+        let inputs = &self.scenario.inputs;
+        let (topology, ends) = continuations(
+            self.spec,
+            self.space,
+            self.scenario,
+            2,
+            if inputs.len() <= FEW { 200 } else { 16 },
+        );
+        let cuts = (0..inputs.len()).rev().filter(|&at| inputs[at].kind.is_call()).take(5);
+        // Ticks and polls after the last call stay: they are what shows the fault.
+        let tail = &inputs[cuts.clone().next().map_or(0, |last| last + 1)..];
+        let choices = cuts.enumerate().flat_map(|(more, cut)| {
+            (1..ends.len()).filter(|&end| ends[end].len() <= more).map(|end| (cut, end)).collect::<Vec<_>>()
+        });
+        listed(choices.collect(), move |&(cut, end)| {
+            Some(Scenario { topology: topology.clone(), inputs: [&inputs[..cut], &ends[end], tail].concat() })
         })
     }
 

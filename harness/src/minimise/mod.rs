@@ -16,8 +16,8 @@ use edits::{Editor, PASSES, measure};
 use std::time::{Duration, Instant};
 
 /// The inputs that shrinking one failure may send, and the time that it may take.
-const STEPS: u64 = 12_000_000;
-const TIME: Duration = Duration::from_secs(8);
+const STEPS: u64 = 6_000_000;
+const TIME: Duration = Duration::from_secs(4);
 /// The inputs that one pass may send without success, so that later passes get their turn.
 const STEPS_OF_A_PASS: u64 = STEPS / 6;
 /// The sequences that a search for a shorter trace may try, and that where each needs a process.

@@ -8,7 +8,7 @@ use rand_xoshiro::rand_core::{Rng, SeedableRng};
 use std::hint::select_unpredictable;
 
 /// A steered walk takes the least trodden of this many candidates.
-const CANDIDATES: usize = 4;
+const CANDIDATES: usize = 3;
 
 /// Random choices that are the same on every platform.
 pub(crate) struct Dice(Xoshiro256PlusPlus);
@@ -67,31 +67,20 @@ impl Walk {
         let mut dice = Dice::new(self.seed, 0);
         let steered = dice.below(16) == 0;
         let mix = Mix::new(&mut dice, judge.referee().topology(), self);
-        let mut left = if steered { self.length / 2 } else { self.length };
-        while left > 0 {
-            left -= 1;
-            let bits = dice.bits();
-            let mut input = mix.draw(bits, judge);
-            if ((bits >> 56) as u8) < mix.poll {
-                mix.send_extra((bits >> 56) as u8, input, &mut dice, judge)?;
-                continue;
-            }
-            if steered {
-                input = mix.least_trodden(&mut dice, judge).unwrap_or(input);
-            }
-            // Where a spec forbids one of the two, it usually allows the other.
-            if !judge.send(input)? {
-                retry_as_the_other_kind(input, judge)?;
-            }
-        }
-        Ok(())
+        if steered { mix.steer(self.length / 2, dice, judge) } else { mix.roam(self.length, dice, judge) }
     }
 }
 
+/// Where a spec forbids one of request and free, it usually allows the other.
 #[inline(never)]
-fn retry_as_the_other_kind(input: Input, judge: &mut Judge) -> Result<bool, Stop> {
-    let kind = if input.kind == InputKind::Request { InputKind::Free } else { InputKind::Request };
-    judge.send(Input { kind, ..input })
+fn send_the_other_kind(
+    kind: InputKind,
+    process: i32,
+    resource: i32,
+    judge: &mut Judge,
+) -> Result<bool, Stop> {
+    let kind = if kind == InputKind::Request { InputKind::Free } else { InputKind::Request };
+    judge.send(Input { kind, process, resource })
 }
 
 impl Mix {
@@ -125,6 +114,41 @@ impl Mix {
         }
     }
 
+    /// The hot loop. Each input is drawn a step ahead, so that the processor need not wait for
+    /// one answer before it knows the next call. Numbers are passed singly to stay in registers.
+    #[inline(never)]
+    fn roam(&self, mut left: usize, mut dice: Dice, judge: &mut Judge) -> Result<(), Stop> {
+        let mut ahead = self.draw(dice.bits(), judge);
+        while left > 0 {
+            left -= 1;
+            let (bits, Input { kind, process, resource }) = (dice.bits(), ahead);
+            ahead = self.draw(bits, judge);
+            if ((bits >> 56) as u8) < self.poll {
+                self.send_extra(bits, judge)?;
+            } else if !judge.send(Input { kind, process, resource })? {
+                send_the_other_kind(kind, process, resource, judge)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Heads for the pairs of rules that have fired least.
+    #[inline(never)]
+    fn steer(&self, length: usize, mut dice: Dice, judge: &mut Judge) -> Result<(), Stop> {
+        for _ in 0..length {
+            let bits = dice.bits();
+            if ((bits >> 56) as u8) < self.poll {
+                self.send_extra(bits, judge)?;
+                continue;
+            }
+            let input = self.least_trodden(&mut dice, judge).unwrap_or_else(|| self.draw(bits, judge));
+            if !judge.send(input)? {
+                send_the_other_kind(input.kind, input.process, input.resource, judge)?;
+            }
+        }
+        Ok(())
+    }
+
     /// A valid request or free, from the low 56 bits.
     #[inline(always)]
     fn draw(&self, bits: u64, judge: &Judge) -> Input {
@@ -150,7 +174,9 @@ impl Mix {
     }
 
     #[inline(never)]
-    fn send_extra(&self, roll: u8, valid: Input, dice: &mut Dice, judge: &mut Judge) -> Result<bool, Stop> {
+    fn send_extra(&self, bits: u64, judge: &mut Judge) -> Result<bool, Stop> {
+        let (roll, mut dice) = ((bits >> 56) as u8, Dice::new(bits, 0));
+        let valid = self.draw(dice.bits(), judge);
         let input = if roll < self.invalid {
             let axis = dice.pick(&Axis::BOTH);
             let numbers = || axis.invalid_numbers(judge.referee().topology(), axis.of(valid));

@@ -17,8 +17,7 @@ void *arbcheck_create(const arbcheck_topology *topology) {
 void arbcheck_destroy(void *arbiter) {
     Table *t = arbiter;
 #ifdef CRASH_IN_DESTROY
-    for (uint32_t r = 0; r < t->resources; r++)
-        if (t->word[r] & WANTED) segfault();
+    if (t->resources > 2) segfault();
 #endif
     table_delete(t);
 }

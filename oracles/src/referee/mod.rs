@@ -88,7 +88,7 @@ impl Referee {
             memo,
             wrappers: vec![untouched; resources].into(),
             untouched,
-            touched: vec![0; resources + 1].into(),
+            touched: vec![0; resources].into(),
             touched_count: 0,
             loose: vec![None; resources],
             unpacked: Box::new(initial),
@@ -126,7 +126,8 @@ impl Referee {
     pub fn admit(&mut self, input: Input) -> Option<Ticket> {
         let (process, resource) = (input.process as u32 as usize, input.resource as u32 as usize);
         if !input.kind.is_call() || process >= self.memo.classes.len() || resource >= self.wrappers.len() {
-            return self.admit_unaddressed(input);
+            let rule = self.tally.width as u16 - 2;
+            return self.allows_unaddressed(input.kind).then_some(Ticket { input, edge: NO_EDGE, rule });
         }
         let edge =
             self.memo.edge_of_input(&mut self.wrappers[resource], input.kind as usize, process as Process);
@@ -138,10 +139,9 @@ impl Referee {
     }
 
     #[cold]
-    fn admit_unaddressed(&mut self, input: Input) -> Option<Ticket> {
+    fn allows_unaddressed(&mut self, kind: InputKind) -> bool {
         let spec = &self.setting.spec;
-        let ticket = Ticket { input, edge: NO_EDGE, rule: spec.rules().len() as u16 };
-        let allowed = match input.kind {
+        match kind {
             InputKind::Request | InputKind::Free => spec.invalid().is_some(),
             InputKind::Tick => {
                 spec.has_ticks()
@@ -149,8 +149,7 @@ impl Referee {
                         .all(|at| self.locate(self.touched[at] as usize, Stimulus::Tick).1 != FORBIDDEN)
             }
             _ => false,
-        };
-        allowed.then_some(ticket)
+        }
     }
 
     /// The edge and the rule for a stimulus.
@@ -176,7 +175,7 @@ impl Referee {
     #[inline(always)]
     pub fn judge(&mut self, ticket: Ticket, status: Status, replies: &[Reply]) -> bool {
         if ticket.edge == NO_EDGE {
-            return self.judge_unaddressed(ticket.input, status, replies);
+            return self.judge_unaddressed(ticket.input.kind, status, replies);
         }
         let resource = ticket.input.resource as usize;
         self.count(resource, ticket.rule);
@@ -191,17 +190,19 @@ impl Referee {
     #[inline(always)]
     fn count(&mut self, resource: usize, rule: u16) {
         let last = &mut self.wrappers[resource].last_rule;
-        self.touched[self.touched_count] = resource as u32;
-        self.touched_count += (*last == self.untouched.last_rule) as usize;
+        if *last == self.untouched.last_rule {
+            self.touched[self.touched_count] = resource as u32;
+            self.touched_count += 1;
+        }
         self.tally.pairs[*last as usize * self.tally.width + rule as usize] += 1;
         *last = rule;
     }
 
     #[cold]
-    fn judge_unaddressed(&mut self, input: Input, status: Status, replies: &[Reply]) -> bool {
+    fn judge_unaddressed(&mut self, kind: InputKind, status: Status, replies: &[Reply]) -> bool {
         let mut returns = self.setting.spec.invalid().unwrap_or(Returns::OkOrRefused);
         let mut unexplained = replies.to_vec();
-        if input.kind == InputKind::Tick {
+        if kind == InputKind::Tick {
             returns = Returns::Ok;
             for at in 0..self.touched_count {
                 let resource = self.touched[at] as usize;

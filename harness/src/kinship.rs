@@ -1,0 +1,59 @@
+//! Tells when findings with different causes are one fault, met by way of different rules.
+
+use crate::minimise::used;
+use crate::rehearsal::Rehearsal;
+use crate::steering::{Axis, Cause};
+use arbcheck_oracles::InputKind;
+use arbcheck_oracles::spec::Spec;
+use arbcheck_reports::{Answer, Scenario, Step};
+
+/// A rule that must fire this often is filling something up.
+pub(crate) const MANY_TIMES: u32 = 3;
+
+/// A step without its numbers.
+#[derive(Clone, PartialEq)]
+pub(crate) struct Outline(InputKind, Vec<Vec<String>>, Option<Vec<String>>);
+
+impl Outline {
+    pub fn of(step: &Step) -> Self {
+        let words = |answer: &Answer| {
+            answer.replies.iter().map(|reply| reply.event.clone()).chain(answer.returns.clone()).collect()
+        };
+        Self(step.input, step.expected.iter().map(words).collect(), step.observed.as_ref().map(words))
+    }
+}
+
+/// Findings that share a mark are one fault.
+#[derive(Clone, PartialEq)]
+pub(crate) enum Mark {
+    /// The same wrong answer to the same kind of input.
+    Answer(Outline),
+    /// Something fills up, whichever rules fill it.
+    Accumulation,
+    /// An input that the spec ignores, of this kind and from the holder or not, changes the state.
+    Heeded(InputKind, bool),
+    /// An input on one resource has an effect on another.
+    Crosstalk,
+}
+
+/// The marks of a minimal trace, whose first `onset` inputs bring the cause about.
+pub(crate) fn marks(
+    spec: &Spec,
+    scenario: &Scenario,
+    trace: &[Step],
+    cause: &Cause,
+    onset: usize,
+) -> Vec<Mark> {
+    let (Cause::Rule { times, .. }, Some(last)) = (cause, trace.last()) else { return Vec::new() };
+    if *times >= MANY_TIMES {
+        return vec![Mark::Accumulation];
+    }
+    // A call that never returned has no answer to compare.
+    let mut marks = Vec::from_iter(last.observed.is_some().then(|| Mark::Answer(Outline::of(last))));
+    marks.extend((used(scenario, Axis::Resource).len() > 1).then_some(Mark::Crosstalk));
+    let firings = Rehearsal::firings(spec, scenario);
+    let ignored =
+        firings.iter().find(|firing| firing.at + 1 == onset && onset < trace.len() && !firing.moved);
+    marks.extend(ignored.map(|firing| Mark::Heeded(scenario.inputs[firing.at].kind, firing.by_holder)));
+    marks
+}
