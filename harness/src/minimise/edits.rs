@@ -59,7 +59,7 @@ pub(crate) fn used(scenario: &Scenario, axis: Axis) -> Vec<i32> {
         .collect()
 }
 
-fn listed<'a, T: 'a>(items: Vec<T>, make: impl Fn(&T) -> Option<Scenario> + 'a) -> Candidates<'a> {
+pub(super) fn listed<'a, T: 'a>(items: Vec<T>, make: impl Fn(&T) -> Option<Scenario> + 'a) -> Candidates<'a> {
     (items.len(), Box::new(move |index| make(&items[index])))
 }
 

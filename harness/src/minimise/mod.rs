@@ -1,6 +1,7 @@
 //! Makes a failing run as short as it can be, and says how sure that is.
 
 mod edits;
+mod leaps;
 
 pub(crate) use edits::used;
 
@@ -75,6 +76,10 @@ impl<'a> Minimiser<'a> {
             // More processes, or another priority, may give a shorter way than shrinking can reach.
             if length > searched + 1 {
                 self.search(&self.space.corridor(), length - 1)?;
+            }
+            if self.tries == 1 && self.lab.resets() {
+                self.apply(|editor| editor.other_cycles())?;
+                self.apply(|editor| editor.mutations())?;
             }
             if self.length() < length {
                 continue;
