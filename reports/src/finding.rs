@@ -8,10 +8,12 @@ use std::collections::BTreeMap;
 
 /// One fault, with the smallest trace that was found for it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Finding {
     /// What broke: `conformance`, a property, `crash`, `hang`, `exit` and so on.
     pub violates: Vec<String>,
     /// The topology of the trace.
+    #[cfg_attr(test, schemars(with = "crate::json::schema::Topology"))]
     pub topology: Topology,
     /// The inputs, up to the first thing wrong.
     pub trace: Vec<Step>,
@@ -73,6 +75,7 @@ pub(crate) fn violated_in(trace: &[Step]) -> Vec<String> {
 
 /// A rule of a spec, as written.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct RuleRef {
     /// Its name.
     pub name: String,
@@ -92,6 +95,7 @@ impl From<&Rule> for RuleRef {
 
 /// In what sense a trace is minimal.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum Minimality {
     /// Every shorter sequence on this topology passes.
@@ -111,6 +115,7 @@ pub enum Minimality {
 
 /// How many replays of a trace failed again.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Replays {
     /// The replays that failed.
     pub failed: u32,
@@ -120,8 +125,10 @@ pub struct Replays {
 
 /// One input, with what should have come of it and what did.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Step {
     /// The kind of input.
+    #[cfg_attr(test, schemars(schema_with = "crate::json::schema::input_kind"))]
     pub input: InputKind,
     /// The sender, if the kind has one.
     pub process: Option<i32>,
@@ -145,6 +152,7 @@ pub struct Step {
 
 /// The thread of a call, and its span on a clock that counts the starts and ends of calls.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Overlap {
     /// The thread, from 0.
     pub thread: usize,
@@ -179,6 +187,7 @@ impl Step {
 
 /// One thing that is wrong at a step.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Fault {
     /// What broke, as in [`Finding::violates`].
     pub violates: String,
@@ -188,6 +197,7 @@ pub struct Fault {
 
 /// All that comes of one input.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Answer {
     /// The replies, in order.
     pub replies: Vec<Event>,
@@ -197,6 +207,7 @@ pub struct Answer {
 
 /// A reply, with its kind as a word.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Event {
     /// `grant`, `deny`, `rescind` or `revoke`; `unknown(N)` for a kind that has no meaning.
     pub event: String,
@@ -215,6 +226,7 @@ impl From<Reply> for Event {
 
 /// A line of a log.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct LogLine {
     /// Its number, from 1.
     pub line: u64,

@@ -1,11 +1,15 @@
 //! Finds the cycles in a long trace, so that it can be written briefly.
 
+use crate::Step;
+use crate::wording::{counted, grouped};
 use std::ops::Range;
 
 /// The longest cycle that is recognised.
 const MAX_PERIOD: usize = 32;
 /// A repeat costs two lines of its own, so it has to save more than that.
 const MIN_SAVING: usize = 4;
+/// Of a longer trace, only this many blocks are shown at each end.
+const BLOCKS_AT_EACH_END: usize = 30;
 
 /// The items at `body`, and then the same again until they have come `times` times.
 #[derive(Debug, PartialEq, Eq)]
@@ -33,6 +37,37 @@ fn best_cycle<T: PartialEq>(items: &[T]) -> (usize, usize) {
         .filter(|cycle| saving(cycle) >= MIN_SAVING)
         .max_by_key(saving)
         .unwrap_or((1, 1))
+}
+
+/// A line of a trace as it is shown.
+pub(crate) enum Line {
+    /// The step with this index.
+    Step(usize),
+    /// Words in place of steps.
+    Gap(String),
+}
+
+/// The trace with each cycle once, and without its middle if it is still long.
+pub(crate) fn outline(trace: &[Step]) -> Vec<Line> {
+    let blocks = fold(trace);
+    let middle = BLOCKS_AT_EACH_END..blocks.len().saturating_sub(BLOCKS_AT_EACH_END);
+    let mut lines = Vec::new();
+    for (index, Block { body, times }) in blocks.iter().enumerate() {
+        if middle.len() < 2 || !middle.contains(&index) {
+            lines.extend(body.clone().map(Line::Step));
+            if *times > 1 {
+                let cycle = match body.len() {
+                    1 => "that input".into(),
+                    length => format!("those {length} inputs"),
+                };
+                lines.push(Line::Gap(format!("{cycle} {} times in all", grouped(*times as u64))));
+            }
+        } else if index == middle.start {
+            let hidden = counted((blocks[middle.end].body.start - body.start) as u64, "more input");
+            lines.push(Line::Gap(format!("{hidden}, which the JSON report lists")));
+        }
+    }
+    lines
 }
 
 /// The items with commas between them, and a long run of one item as `item*count`.

@@ -3,18 +3,33 @@
 //! This crate is a part of `arbcheck`, which is the one to depend on.
 #![forbid(unsafe_code)]
 
+mod comparison;
 mod file;
 mod finding;
 mod fold;
+#[cfg(feature = "html")]
+mod html;
+mod json;
+#[cfg(feature = "junit")]
+mod junit;
+mod markdown;
+mod provenance;
 mod report;
+mod reproducer;
 mod scenario;
+mod synopsis;
 mod terminal;
 mod wording;
 
 pub use file::{check_writable, write_atomically};
+pub use comparison::Comparison;
 pub use finding::{Answer, Event, Fault, Finding, LogLine, Minimality, Overlap, Replays, RuleRef, Step};
+pub use json::ReadError;
+pub use provenance::{Provenance, SourceFile};
 pub use report::{
-    Coverage, Hits, Names, OpenWait, Outcome, PairHits, PropertyResult, Report, Size, SpecSummary, Verdict,
+    Coverage, Hits, Names, OpenWait, Outcome, PairHits, PropertyResult, Report, Size, SpecSummary,
+    Transition, Verdict,
 };
+pub use reproducer::Reproducer;
 pub use scenario::{Scenario, TraceError};
 pub use wording::{counted, printable};

@@ -1,11 +1,12 @@
 //! The outcome of a whole check.
 
-use crate::{Finding, LogLine};
+use crate::{Finding, LogLine, Provenance};
 use arbcheck_oracles::Topology;
 use serde::{Deserialize, Serialize};
 
 /// Everything that a check found, and what it covered.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Report {
     /// The version of the JSON format.
     pub format: u32,
@@ -41,19 +42,15 @@ pub struct Report {
     pub fits: Vec<String>,
     /// What the inputs reached.
     pub coverage: Coverage,
-}
-
-impl Report {
-    /// The report as indented JSON, with a final newline.
-    pub fn to_json(&self) -> String {
-        serde_json::to_string_pretty(self).expect("a report has no map and no fallible field") + "\n"
-    }
+    /// What exactly was checked, and how to check it again.
+    #[serde(default)]
+    pub provenance: Provenance,
 }
 
 impl Default for Report {
     fn default() -> Self {
         Self {
-            format: 1,
+            format: Self::FORMAT,
             version: env!("CARGO_PKG_VERSION").into(),
             verdict: Verdict::default(),
             subject: String::new(),
@@ -70,12 +67,14 @@ impl Default for Report {
             notes: Vec::new(),
             fits: Vec::new(),
             coverage: Coverage::default(),
+            provenance: Provenance::default(),
         }
     }
 }
 
 /// The result of a check in one word.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum Verdict {
     /// Nothing was found.
@@ -89,6 +88,7 @@ pub enum Verdict {
 
 /// The spec that a check used.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct SpecSummary {
     /// Its name.
     pub name: String,
@@ -100,6 +100,7 @@ pub struct SpecSummary {
 
 /// Names by number. A process or resource past the end of its list is shown as a number.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Names {
     /// The name of each process.
     pub processes: Vec<String>,
@@ -109,6 +110,7 @@ pub struct Names {
 
 /// How one property fared.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct PropertyResult {
     /// Its name, as in [`Finding::violates`].
     pub name: String,
@@ -124,6 +126,7 @@ pub struct PropertyResult {
 
 /// Whether a property held.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum Outcome {
     /// Its premise came up, and it never broke.
@@ -137,6 +140,7 @@ pub enum Outcome {
 
 /// A request that a log leaves unanswered.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct OpenWait {
     /// Who waits.
     pub process: i32,
@@ -150,6 +154,7 @@ pub struct OpenWait {
 
 /// What the inputs of a check reached.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Coverage {
     /// The input sequences, each on a new arbiter.
     pub runs: u64,
@@ -163,10 +168,28 @@ pub struct Coverage {
     pub cells: Vec<Hits>,
     /// The pairs of cells that followed each other.
     pub cell_pairs: Vec<PairHits>,
+    /// Where each cell leads.
+    #[serde(default)]
+    pub transitions: Vec<Transition>,
+}
+
+/// A cell as a part of the spec's automaton.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct Transition {
+    /// The name of the cell.
+    pub cell: String,
+    /// Its rule, as written.
+    pub rule: String,
+    /// The state in which it fires.
+    pub from: String,
+    /// The states that it may lead to.
+    pub to: Vec<String>,
 }
 
 /// The size of a topology.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Size {
     /// The number of processes.
     pub processes: usize,
@@ -182,6 +205,7 @@ impl From<&Topology> for Size {
 
 /// How often a state or a cell was reached.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Hits {
     /// The state or cell.
     pub name: String,
@@ -191,6 +215,7 @@ pub struct Hits {
 
 /// How often one cell followed another on the same resource.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct PairHits {
     /// The earlier cell.
     pub first: String,

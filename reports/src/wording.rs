@@ -26,8 +26,7 @@ impl Names {
 
     /// An answer, as in `grant Wheels Bus`, `returns error 16` or `nothing`.
     pub fn answer(&self, answer: &Answer) -> String {
-        let reply = |Event { event, process, resource }: &Event| self.addressed(event, *process, *resource);
-        let replies: Vec<_> = answer.replies.iter().map(reply).collect();
+        let replies: Vec<_> = answer.replies.iter().map(|reply| self.event(reply)).collect();
         let run = |run: &[String]| match run.len() {
             ..=2 => run.join(", "),
             times => format!("{} ({times} times)", run[0]),
@@ -45,6 +44,11 @@ impl Names {
         format!("{who}on resource {}", self.resource(resource))
     }
 
+    /// A reply, as in `grant Wheels Bus`.
+    pub(crate) fn event(&self, Event { event, process, resource }: &Event) -> String {
+        self.addressed(event, *process, *resource)
+    }
+
     fn addressed(&self, word: &str, process: i32, resource: i32) -> String {
         format!("{word} {} {}", self.process(process), self.resource(resource))
     }
@@ -57,8 +61,26 @@ fn name_or_number(names: &[String], number: i32) -> String {
 
 /// The text with its control characters escaped, so that it cannot steer a terminal.
 pub fn printable(text: &str) -> String {
-    let escape = |c: char| if c.is_control() { c.escape_default().to_string() } else { c.to_string() };
-    text.chars().map(escape).collect()
+    escape_unless(text, &[])
+}
+
+/// As [`printable`], for text of several lines.
+pub(crate) fn printable_lines(text: &str) -> String {
+    escape_unless(text, &['\n', '\t'])
+}
+
+fn escape_unless(text: &str, kept: &[char]) -> String {
+    let mut escaped = String::with_capacity(text.len());
+    for c in text.chars() {
+        // These reverse the text that follows them, or are not allowed in XML.
+        let unruly = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}');
+        if (c.is_control() || unruly) && !kept.contains(&c) {
+            escaped.extend(c.escape_default());
+        } else {
+            escaped.push(c);
+        }
+    }
+    escaped
 }
 
 /// A count with its noun, as in `1 input` or `12,000 processes`.
@@ -91,6 +113,21 @@ impl Step {
     pub(crate) fn line_range(&self) -> Option<String> {
         let (first, last) = (self.lines.first()?.line, self.lines.last()?.line);
         Some(if first == last { first.to_string() } else { format!("{first}-{last}") })
+    }
+
+    /// Its lines in a log, or else its position in the trace.
+    pub(crate) fn number(&self, position: usize) -> String {
+        self.line_range().unwrap_or_else(|| position.to_string())
+    }
+
+    /// Its other columns in a log, its thread, or that it belongs to the drain.
+    pub(crate) fn remarks(&self) -> String {
+        match (self.lines.first(), self.overlap) {
+            (Some(line), _) => line.remarks(),
+            (_, Some(call)) => format!("(thread {}, from {} to {})", call.thread, call.start, call.end),
+            _ if self.drain => "(drain)".into(),
+            _ => String::new(),
+        }
     }
 }
 

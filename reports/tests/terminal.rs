@@ -105,7 +105,7 @@ fn a_pass_says_what_it_covered() {
             declined: vec![size(300, 2)],
             states: vec![hits(3)],
             cells: vec![hits(3), hits(0)],
-            cell_pairs: Vec::new(),
+            ..Coverage::default()
         },
         ..failing(finding(Vec::new()))
     });

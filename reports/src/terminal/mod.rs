@@ -4,7 +4,7 @@ mod finding;
 mod summary;
 mod trace;
 
-use crate::{Report, printable};
+use crate::{Finding, Report, printable};
 use anstyle::{AnsiColor, Style};
 use std::fmt::{self, Display};
 
@@ -22,6 +22,17 @@ impl Report {
     /// The same text as [`Display`] gives, with ANSI colours.
     pub fn coloured(&self) -> impl Display {
         Page { report: self, coloured: true }
+    }
+
+    /// The part of the plain text that is about one finding.
+    pub(crate) fn finding_text(&self, finding: &Finding) -> String {
+        struct Part<'a>(Page<'a>, &'a Finding);
+        impl Display for Part<'_> {
+            fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+                self.0.finding(f, self.1)
+            }
+        }
+        Part(Page { report: self, coloured: false }, finding).to_string()
     }
 }
 

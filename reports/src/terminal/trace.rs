@@ -1,15 +1,11 @@
 //! A trace as a table, with the expected answers beside the observed ones.
 
-use super::finding::clip;
 use super::{ERROR, LABEL, PLAIN, Page};
 use crate::Step;
-use crate::fold::{Block, fold};
-use crate::wording::{counted, grouped};
+use crate::fold::{Line, outline};
+use crate::synopsis::clip;
 use anstyle::Style;
 use std::fmt;
-
-/// Of a longer table, only this many blocks are shown at each end.
-const BLOCKS_AT_EACH_END: usize = 30;
 
 enum Row {
     /// The number, the input, the expected answer, the observed one, and remarks.
@@ -23,14 +19,10 @@ impl Page<'_> {
         let counter = if first.lines.is_empty() { "#" } else { "line" };
         let mut rows =
             vec![Row::Cells([counter, "input", "expected", "observed", ""].map(String::from), LABEL)];
-        let blocks = fold(trace);
-        let middle = BLOCKS_AT_EACH_END..blocks.len().saturating_sub(BLOCKS_AT_EACH_END);
-        for (index, block) in blocks.iter().enumerate() {
-            if middle.len() < 2 || !middle.contains(&index) {
-                self.block(&mut rows, trace, block);
-            } else if index == middle.start {
-                let hidden = counted((blocks[middle.end].body.start - block.body.start) as u64, "more input");
-                rows.push(Row::Remark(format!("... {hidden}, which the JSON report lists"), LABEL));
+        for line in outline(trace) {
+            match line {
+                Line::Step(at) => self.step(&mut rows, at + 1, &trace[at]),
+                Line::Gap(text) => rows.push(Row::Remark(format!("... {text}"), LABEL)),
             }
         }
         writeln!(f)?;
@@ -38,34 +30,17 @@ impl Page<'_> {
         writeln!(f)
     }
 
-    fn block(&self, rows: &mut Vec<Row>, trace: &[Step], Block { body, times }: &Block) {
-        for at in body.clone() {
-            self.step(rows, at + 1, &trace[at]);
-        }
-        if *times > 1 {
-            let cycle = match body.len() {
-                1 => "that input".into(),
-                length => format!("those {length} inputs"),
-            };
-            rows.push(Row::Remark(format!("... {cycle} {} times in all", grouped(*times as u64)), LABEL));
-        }
-    }
-
     fn step(&self, rows: &mut Vec<Row>, position: usize, step: &Step) {
         let names = &self.report.names;
         let style = if step.faults.is_empty() { PLAIN } else { ERROR };
-        let number = step.line_range().unwrap_or_else(|| position.to_string());
         let mut expected = step.expected.iter().map(|answer| names.answer(answer));
-        let remarks = match (step.lines.first(), step.overlap) {
-            (Some(line), _) => line.remarks(),
-            (_, Some(call)) => format!("(thread {}, from {} to {})", call.thread, call.start, call.end),
-            _ if step.drain => "(drain)".into(),
-            _ => String::new(),
-        };
         let observed =
             step.observed.as_ref().map_or("(no return)".into(), |answer| clip(names.answer(answer)));
         let first = expected.next().unwrap_or("-".into());
-        rows.push(Row::Cells([number, names.input(step), first, observed, remarks], style));
+        rows.push(Row::Cells(
+            [step.number(position), names.input(step), first, observed, step.remarks()],
+            style,
+        ));
         for alternative in expected {
             let mut cells = <[String; 5]>::default();
             cells[2] = format!("or {alternative}");

@@ -1,0 +1,87 @@
+//! GitHub's Markdown, for the summary of a CI job.
+
+use crate::comparison::Change;
+use crate::wording::{grouped, printable_lines};
+use crate::{Comparison, Outcome, PropertyResult, Report, printable};
+
+impl Report {
+    /// The report as Markdown.
+    pub fn to_markdown(&self) -> String {
+        let row = |PropertyResult { name, meaning, outcome, premises, .. }: PropertyResult| {
+            vec![text(&name), result(outcome), grouped(premises), text(&meaning)]
+        };
+        let head = ["Property", "Result", "Put to the test", "Meaning"].map(String::from).to_vec();
+        let mut blocks = vec![
+            format!("## {}: {}", text(&self.subject), self.verdict),
+            format!("Against the spec {}: {}.", text(&self.spec_line()), self.tally()),
+            table(head, self.criteria().into_iter().map(row)),
+        ];
+        for (number, finding) in (1..).zip(&self.findings) {
+            blocks.push(format!("### Finding {number}: {}", text(&finding.violates.join(", "))));
+            blocks.push(fenced(&self.finding_text(finding)));
+        }
+        let files = self.provenance.files.iter().chain(&self.provenance.shims).chain(&self.provenance.specs);
+        let lists = [
+            ("Differences in the spec", self.spec.differences.clone()),
+            ("Open waits", self.open_waits.iter().map(|wait| self.open_wait(wait)).collect()),
+            ("Tested", [self.coverage.lines(), self.guarantees.clone()].concat()),
+            ("Not tested", self.left_out.clone()),
+            ("Notes", self.notes.clone()),
+            ("Other specs that it passes", self.fits.clone()),
+            ("SHA-256", files.map(|file| format!("{}: {}", file.name, file.sha256)).collect()),
+        ];
+        for (title, items) in lists.iter().filter(|(_, items)| !items.is_empty()) {
+            let items: Vec<_> = items.iter().map(|item| format!("- {}", text(item))).collect();
+            blocks.push(format!("**{title}**\n\n{}", items.join("\n")));
+        }
+        let seed = self.seed.map(|seed| format!(", seed {seed}")).unwrap_or_default();
+        blocks.push(format!("Checked by arbcheck {}{seed}.", text(&self.version)));
+        blocks.extend(self.provenance.repeat().map(|code| fenced(code)));
+        blocks.join("\n\n") + "\n"
+    }
+}
+
+impl Comparison<'_> {
+    /// The matrix as Markdown.
+    pub fn to_markdown(&self) -> String {
+        let head = ["Property".into()].into_iter().chain(self.columns.iter().map(|(label, _)| text(label)));
+        let facts = self.facts().map(|(name, cells)| {
+            [name.into()].into_iter().chain(cells.iter().map(|cell| text(cell))).collect()
+        });
+        let rows = self.rows.iter().map(|row| {
+            let cells = row.cells.iter().map(|cell| match cell.change {
+                Some(Change::Regression) => format!("**{cell}**"),
+                _ => cell.to_string(),
+            });
+            [text(&row.name)].into_iter().chain(cells).collect()
+        });
+        format!(
+            "## Comparison: {}\n\n{}\n",
+            self.tally(),
+            table(head.collect(), facts.into_iter().chain(rows))
+        )
+    }
+}
+
+fn result(outcome: Outcome) -> String {
+    if outcome == Outcome::Violated { format!("**{outcome}**") } else { outcome.to_string() }
+}
+
+fn table(head: Vec<String>, rows: impl Iterator<Item = Vec<String>>) -> String {
+    let rule = vec!["---".into(); head.len()];
+    let lines = [head, rule].into_iter().chain(rows).map(|cells| format!("| {} |", cells.join(" | ")));
+    lines.collect::<Vec<_>>().join("\n")
+}
+
+/// Escapes whatever could begin markup inside a line.
+fn text(text: &str) -> String {
+    let escape = |c| r"\`*_[]<>|&~#$@".contains(c).then_some('\\').into_iter().chain([c]);
+    printable(text).chars().flat_map(escape).collect()
+}
+
+/// A code block whose fence is longer than any run of backticks in it.
+fn fenced(code: &str) -> String {
+    let longest = code.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest.max(2) + 1);
+    format!("{fence}text\n{}\n{fence}", printable_lines(code.trim_end()))
+}
