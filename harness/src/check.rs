@@ -1,9 +1,11 @@
 //! The builder that users start a check from.
 
+use crate::invocation::Invocation;
 use crate::session::Session;
 use crate::settings::{Replay, Settings};
-use crate::{Error, Report, Verdict};
+use crate::{Error, Form, Report, Verdict, forms, provenance};
 use arbcheck_adapters::{Build, Hosting, Subject, host};
+use std::panic::Location;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -160,6 +162,19 @@ impl<'a> Check<'a> {
         self.with(|settings| settings.replays.push(Replay::File(path.into())))
     }
 
+    /// Saves the report, whatever its verdict. Missing folders are created.
+    ///
+    /// With no change to a test, `ARBCHECK_REPORTS=DIR cargo test` saves each report in every form.
+    ///
+    /// ```no_run
+    /// use arbcheck::Form;
+    ///
+    /// arbcheck::library("libvendor.so").save(Form::Json, "target/vendor.json").assert_conforms();
+    /// ```
+    pub fn save(self, form: Form, path: impl Into<PathBuf>) -> Self {
+        self.with(|settings| settings.outputs.push((form, path.into())))
+    }
+
     /// Calls the implementation in this process, as a debugger needs. A crash or a hang then has
     /// no trace, and state that outlives an instance looks like a fault.
     pub fn in_process(self) -> Self {
@@ -171,11 +186,9 @@ impl<'a> Check<'a> {
     /// In a test, the check runs in a second copy of the test program, which repeats what the
     /// test did before this call.
     #[track_caller]
-    pub fn run(self) -> Result<Report, Error> {
-        let hint = |replay: &Replay| match replay {
-            Replay::Text(text) => format!(".replay({text:?})"),
-            Replay::File(path) => format!(".replay_file({path:?})"),
-        };
+    pub fn run(mut self) -> Result<Report, Error> {
+        self.settings.outputs.extend(forms::requested(Location::caller()));
+        let hint = |replay: &Replay| format!(".{}", replay.call());
         let work = |settings: Settings, hosting| self.target.check(&settings, hosting, &|_| {}, &hint);
         if self.in_process {
             return work(self.settings.clone(), Hosting::Shared("that was asked for".into()));
@@ -208,30 +221,20 @@ impl<'a> Check<'a> {
     }
 
     fn replay_command(&self, replay: &Replay) -> String {
-        let Settings { spec, property_files, threads, callbacks, .. } = &self.settings;
-        let text = |path: &PathBuf| path.display().to_string();
-        let mut words = vec!["arbcheck".to_owned(), "replay".into()];
-        if let Target::C(build) = &self.target {
-            words.extend(build.files.iter().map(text).chain(build.flags.iter().cloned()));
-        }
-        words.extend(
-            (spec.spec != "index").then(|| ["--spec".into(), spec.spec.clone()]).into_iter().flatten(),
-        );
-        words.extend(
-            spec.params.iter().flat_map(|(name, value)| ["--param".into(), format!("{name}={value}")]),
-        );
-        words.extend(property_files.iter().flat_map(|path| ["--properties".into(), text(path)]));
-        words.extend(threads.iter().flat_map(|threads| ["--threads".into(), threads.to_string()]));
-        words.extend(callbacks.then(|| "--callbacks".into()));
-        words.extend(match replay {
-            Replay::Text(trace) => vec!["--trace".into(), trace.clone()],
-            Replay::File(path) => vec![text(path)],
-        });
-        shell_words::join(words)
+        Invocation::new(self.target.build(), &self.settings)
+            .replaying(std::slice::from_ref(replay))
+            .command("replay")
     }
 }
 
 impl Target<'_> {
+    fn build(&self) -> Option<&Build> {
+        match self {
+            Self::Rust(_) => None,
+            Self::C(build) => Some(build),
+        }
+    }
+
     fn check(
         &self,
         settings: &Settings,
@@ -247,6 +250,11 @@ impl Target<'_> {
                 &library
             }
         };
-        Session { subject, settings, progress, replay_hint }.run(hosting)
+        // The files may be rebuilt during a long check, so they are hashed before it.
+        let files = self.build().map(provenance::build_files).unwrap_or_default();
+        let mut report = Session { subject, settings, progress, replay_hint }.run(hosting)?;
+        provenance::record(&mut report, self.build(), files, settings);
+        settings.outputs.iter().try_for_each(|(form, path)| form.save(&report, path))?;
+        Ok(report)
     }
 }

@@ -42,6 +42,8 @@ mod cause;
 mod check;
 mod corpus;
 mod diagnosis;
+mod forms;
+mod invocation;
 mod judge;
 mod kinship;
 mod lab;
@@ -51,6 +53,7 @@ mod minimise;
 mod mode;
 mod neighbourhood;
 mod plan;
+mod provenance;
 mod rehearsal;
 mod session;
 mod settings;
@@ -64,6 +67,7 @@ pub use arbcheck_adapters::{Arbiter, Enumerated, Error, Id, Replies};
 pub use arbcheck_oracles::{Status, Topology};
 pub use arbcheck_reports::{Finding, Report, Verdict};
 pub use check::{Check, Progress};
+pub use forms::Form;
 #[cfg(feature = "logs")]
 pub use log::{Log, log};
 

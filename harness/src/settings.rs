@@ -1,6 +1,6 @@
 //! What the user has asked for.
 
-use crate::Error;
+use crate::{Error, Form};
 use arbcheck_oracles::ltl::Property;
 use arbcheck_oracles::spec::Spec;
 use serde::{Deserialize, Serialize};
@@ -30,6 +30,8 @@ pub(crate) struct Settings {
     pub corpus: Option<PathBuf>,
     /// If there are any, only these traces are played.
     pub replays: Vec<Replay>,
+    /// Where the report is saved.
+    pub outputs: Vec<(Form, PathBuf)>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -1,10 +1,12 @@
 //! Fills in a report from the counts and findings of a check.
 
 use crate::lab::Ledger;
+use crate::provenance::spec_files;
 use arbcheck_oracles::referee::Tally;
-use arbcheck_oracles::spec::Spec;
+use arbcheck_oracles::spec::{Rule, Spec};
 use arbcheck_reports::{
-    Coverage, Finding, Hits, Outcome, PairHits, PropertyResult, Report, Size, SpecSummary, Verdict,
+    Coverage, Finding, Hits, Outcome, PairHits, PropertyResult, Provenance, Report, Size, SpecSummary,
+    Transition, Verdict,
 };
 
 /// A report with its spec, verdict, properties and coverage of the spec.
@@ -40,6 +42,7 @@ pub(crate) fn summarise(spec: &Spec, tally: &Tally, steps: u64, findings: Vec<Fi
         properties: spec.properties().iter().enumerate().map(property).collect(),
         coverage: coverage(spec, tally),
         findings,
+        provenance: Provenance { specs: spec_files(spec), ..Provenance::default() },
         ..Report::default()
     }
 }
@@ -64,7 +67,18 @@ fn coverage(spec: &Spec, tally: &Tally) -> Coverage {
                 hits,
             })
             .collect(),
+        transitions: cells().map(|(_, rule)| transition(spec, rule)).collect(),
         ..Coverage::default()
+    }
+}
+
+fn transition(spec: &Spec, rule: &Rule) -> Transition {
+    let state = |state: usize| spec.state_names()[state].clone();
+    Transition {
+        cell: rule.name.clone(),
+        rule: rule.text.clone(),
+        from: state(rule.state),
+        to: rule.targets().into_iter().map(state).collect(),
     }
 }
 

@@ -21,8 +21,8 @@ mod synopsis;
 mod terminal;
 mod wording;
 
-pub use file::{check_writable, write_atomically};
 pub use comparison::Comparison;
+pub use file::{check_writable, write_atomically};
 pub use finding::{Answer, Event, Fault, Finding, LogLine, Minimality, Overlap, Replays, RuleRef, Step};
 pub use json::ReadError;
 pub use provenance::{Provenance, SourceFile};

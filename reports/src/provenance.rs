@@ -12,7 +12,7 @@ pub struct Provenance {
     pub shims: Vec<SourceFile>,
     /// The flags that the compiler was given.
     pub flags: Vec<String>,
-    /// The spec, and then each file of properties.
+    /// The spec, after those that it extends. Each is hashed with LF as its line end.
     pub specs: Vec<SourceFile>,
     /// The command that repeats the check. Empty if it takes Rust to do so.
     pub command: String,

@@ -88,6 +88,11 @@ impl Scenario {
         Ok(priorities)
     }
 
+    /// Writes what [`parse_priorities`](Self::parse_priorities) reads.
+    pub fn priorities_text(priorities: &[u32]) -> String {
+        runs(priorities)
+    }
+
     fn statements(&self, indent: &str) -> Vec<String> {
         let mut lines = vec![
             format!("priorities {}", runs(self.topology.priorities())),

@@ -6,6 +6,7 @@ mod monitor;
 mod options;
 mod output;
 mod progress;
+mod report;
 mod specs;
 
 use arbcheck::{Error, Verdict};
@@ -30,6 +31,8 @@ enum Command {
     Replay(Box<check::Replay>),
     /// Judge a recorded log
     Monitor(monitor::Monitor),
+    /// Render a saved report in another form, or compare several
+    Report(report::Render),
     /// Write a shim for a C library, and a Rust test that checks it
     Init(init::Init),
     /// List the built-in specs, or print one
@@ -41,6 +44,7 @@ pub fn main() -> ExitCode {
         Command::Check(command) => command.run(),
         Command::Replay(command) => command.run(),
         Command::Monitor(command) => command.run(),
+        Command::Report(command) => command.run(),
         Command::Init(command) => command.run().map(|()| Verdict::Pass),
         Command::Specs(command) => command.run().map(|()| Verdict::Pass),
     };

@@ -1,12 +1,14 @@
 //! Where reports and errors go.
 
-use arbcheck::{Error, Report, Verdict};
-use arbcheck_reports::{check_writable, write_atomically};
+use arbcheck::{Error, Form, Report, Verdict};
+use arbcheck_reports::{Comparison, check_writable, write_atomically};
 use clap::Args;
 use clap::builder::styling::AnsiColor;
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+
+const STANDARD_OUTPUT: &str = "-";
 
 #[derive(Args)]
 #[command(next_help_heading = "Output")]
@@ -14,6 +16,15 @@ pub struct Output {
     /// Also write the report as JSON; with -, print that in place of the text
     #[arg(long, value_name = "FILE")]
     json: Option<PathBuf>,
+    /// Also write it as one self-contained HTML page
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+    /// Also write it as JUnit XML
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+    /// Also write it as Markdown, for the summary of a CI job
+    #[arg(long, value_name = "FILE")]
+    markdown: Option<PathBuf>,
 }
 
 impl Output {
@@ -23,19 +34,52 @@ impl Output {
         inputs: &[PathBuf],
         make: impl FnOnce() -> Result<Report, Error>,
     ) -> Result<Verdict, Error> {
-        let file = self.json.as_deref().filter(|&path| path != Path::new("-"));
-        if let Some(path) = file {
-            prepare(path, inputs)?;
-        }
+        self.prepare(inputs)?;
         let report = make()?;
-        let printed = match (&self.json, file) {
-            (Some(_), None) => print(report.to_json()),
-            _ => print(report.coloured()),
-        };
-        if let Some(path) = file {
-            write_atomically(path, report.to_json()).map_err(|error| unwritable(path, &error))?;
+        self.hand_out(report.coloured(), |form| form.render(&report)).map(|()| report.verdict)
+    }
+
+    /// Hands out the matrix of several reports.
+    pub fn compare(&self, inputs: &[PathBuf], comparison: &Comparison) -> Result<(), Error> {
+        if self.json.is_some() {
+            return Err(Error("a comparison has no JSON form: use --html, --markdown or --junit".into()));
         }
-        printed.map(|()| report.verdict)
+        self.prepare(inputs)?;
+        self.hand_out(comparison, |form| match form {
+            Form::Html => comparison.to_html(),
+            Form::Junit => comparison.to_junit(),
+            _ => comparison.to_markdown(),
+        })
+    }
+
+    fn places(&self) -> impl Iterator<Item = (Form, &Path)> {
+        let Self { json, html, junit, markdown } = self;
+        let all = [(Form::Json, json), (Form::Html, html), (Form::Junit, junit), (Form::Markdown, markdown)];
+        all.into_iter().filter_map(|(form, path)| Some((form, path.as_deref()?)))
+    }
+
+    fn files(&self) -> impl Iterator<Item = (Form, &Path)> {
+        self.places().filter(|&(_, path)| path != Path::new(STANDARD_OUTPUT))
+    }
+
+    fn prepare(&self, inputs: &[PathBuf]) -> Result<(), Error> {
+        for (index, (_, path)) in self.places().enumerate() {
+            if self.places().take(index).any(|(_, earlier)| earlier == path) {
+                return Err(unwritable(path, &"another form goes there"));
+            }
+        }
+        self.files().try_for_each(|(_, path)| prepare(path, inputs))
+    }
+
+    fn hand_out(&self, text: impl Display, render: impl Fn(Form) -> String) -> Result<(), Error> {
+        let printed = match self.places().find(|&(_, path)| path == Path::new(STANDARD_OUTPUT)) {
+            Some((form, _)) => print(render(form)),
+            None => print(text),
+        };
+        for (form, path) in self.files() {
+            write_atomically(path, render(form)).map_err(|error| unwritable(path, &error))?;
+        }
+        printed
     }
 }
 

@@ -55,6 +55,7 @@ pub struct Spec {
 /// All of a spec but its properties.
 struct Protocol {
     name: String,
+    sources: Vec<Source>,
     machine: Machine,
     state_names: Vec<String>,
     parameters: Vec<(String, String)>,
@@ -138,6 +139,11 @@ impl Spec {
     /// The name in its `spec` line.
     pub fn name(&self) -> &str {
         &self.protocol.name
+    }
+
+    /// Its text, after the texts of the specs that it extends.
+    pub fn sources(&self) -> &[Source] {
+        &self.protocol.sources
     }
 
     /// What it promises.

@@ -5,6 +5,7 @@ use super::state::ListKind;
 use super::{Outcomes, Returns};
 use crate::ReplyKind;
 use crate::ltl::Symmetry;
+use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 
 /// A rule of a compiled spec.
@@ -123,6 +124,12 @@ impl Effect {
 }
 
 impl Rule {
+    /// The control states that it may lead to, in ascending order.
+    pub fn targets(&self) -> Vec<usize> {
+        let target = |effect: &Effect| effect.goto.as_ref().map_or(self.state, |&(state, _)| state);
+        self.effects.iter().map(target).collect::<BTreeSet<_>>().into_iter().collect()
+    }
+
     /// Whether it matches whenever its trigger does.
     #[inline]
     pub(super) fn is_unconditional(&self) -> bool {

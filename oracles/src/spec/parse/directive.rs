@@ -14,7 +14,7 @@ use crate::spec::guard::Selector;
 use crate::spec::machine::{Machine, Probes};
 use crate::spec::state::{Counter, Layout, ListKind};
 use crate::spec::{LevelLimit, Protocol, Spec};
-use crate::syntax::{Span, Token, Tokens};
+use crate::syntax::{Source, Span, Token, Tokens};
 
 /// The last `state` line: its state, and the names that it gives to the registers.
 struct Block {
@@ -57,7 +57,7 @@ impl Draft {
         Ok(())
     }
 
-    pub fn finish(self, name: String) -> (Protocol, Vec<Property>) {
+    pub fn finish(self, name: String, sources: Vec<Source>) -> (Protocol, Vec<Property>) {
         let Declarations { parameters, states, lists, counters } = self.declared;
         let counters = counters.values().map(|it| Counter { limit: it.limit, local: it.state.is_some() });
         let layout = Layout::new(
@@ -67,6 +67,7 @@ impl Draft {
         );
         let protocol = Protocol {
             name,
+            sources,
             machine: Machine::new(layout, self.rulebook.rules, self.probes),
             state_names: states.names().map(String::from).collect(),
             parameters: parameters.values(),

@@ -46,7 +46,7 @@ pub(super) fn compile(
     for tokens in &mut files {
         draft.read(tokens)?;
     }
-    let (mut protocol, properties) = draft.finish(name);
+    let (mut protocol, properties) = draft.finish(name, sources.clone());
     if files.len() == 1 {
         protocol.changes.clear();
     }

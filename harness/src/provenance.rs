@@ -1,0 +1,66 @@
+//! Records what exactly a check was run on.
+
+use crate::Report;
+use crate::invocation::Invocation;
+use crate::settings::Settings;
+use arbcheck_adapters::Build;
+use arbcheck_oracles::spec::Spec;
+use arbcheck_oracles::syntax::Source;
+use arbcheck_reports::SourceFile;
+use sha2::{Digest, Sha256};
+use std::path::Path;
+
+/// A source that mentions this function connects the others to arbcheck.
+const MARK_OF_A_SHIM: &str = "arbcheck_create";
+
+/// The text of the spec, after those that it extends.
+pub(crate) fn spec_files(spec: &Spec) -> Vec<SourceFile> {
+    let file = |source: &Source| SourceFile {
+        name: source.name().into(),
+        sha256: sha256(source.text().as_bytes()),
+        text: Some(source.text().into()),
+    };
+    spec.sources().iter().map(file).collect()
+}
+
+/// The files of a build. Only a shim keeps its text, since a vendor's may be confidential.
+pub(crate) fn build_files(build: &Build) -> Vec<SourceFile> {
+    let file = |path: &Path| {
+        let bytes = path.is_file().then(|| std::fs::read(path).ok())??;
+        let sha256 = sha256(&bytes);
+        let text = String::from_utf8(bytes)
+            .ok()
+            .filter(|text| build.files.len() > 1 && text.contains(MARK_OF_A_SHIM));
+        Some(SourceFile { name: path.display().to_string(), sha256, text })
+    };
+    build.files.iter().filter_map(|path| file(path)).collect()
+}
+
+/// Adds the files, and the ways to run the check again.
+pub(crate) fn record(
+    report: &mut Report,
+    build: Option<&Build>,
+    files: Vec<SourceFile>,
+    settings: &Settings,
+) {
+    let provenance = &mut report.provenance;
+    (provenance.shims, provenance.files) = files.into_iter().partition(|file| file.text.is_some());
+    if let Some(build) = build {
+        let sanitize = build.sanitize.iter().map(|sanitizers| format!("-fsanitize={sanitizers}"));
+        provenance.flags = build.flags.iter().cloned().chain(sanitize).collect();
+        // With a folder in its name, a shared library is found again when the program runs.
+        let files = build.files.iter().map(|file| Path::new(".").join(file).display().to_string());
+        provenance.link = shell_words::join(files.chain(provenance.flags.iter().cloned()));
+    }
+    let subject = Invocation::new(build, settings);
+    provenance.rust_replay = subject.rust();
+    let (verb, whole) = match &settings.replays[..] {
+        [] => ("check", subject.searching(settings, report.seed)),
+        replays => ("replay", subject.replaying(replays)),
+    };
+    (provenance.command, provenance.rust) = (whole.command(verb), whole.rust());
+}
+
+fn sha256(bytes: &[u8]) -> String {
+    format!("{:x}", Sha256::digest(bytes))
+}
