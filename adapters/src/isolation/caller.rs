@@ -5,8 +5,10 @@ use std::thread;
 
 /// Frames that libtest has under every test.
 const LIBTEST: [&str; 2] = ["test::run_test", "test::__rust_begin_short_backtrace"];
-/// Frames under a body that is given other values each time the test runs.
-const GENERATORS: [&str; 2] = ["proptest::test_runner::", "quickcheck::tester::"];
+/// Frames under a body that is given other values each time the test runs. With line tables
+/// alone, a backtrace has their files but not their modules.
+const GENERATORS: [&str; 4] =
+    ["proptest::test_runner::", "/src/test_runner/runner.rs:", "quickcheck::tester::", "/src/tester.rs:"];
 
 /// The name of the calling test, or why running it again would not repeat the call.
 pub fn repeatable_test(captures: bool) -> Result<String, String> {

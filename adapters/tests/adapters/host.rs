@@ -1,5 +1,7 @@
 use crate::support::*;
 use arbcheck_adapters::*;
+use proptest::strategy::Just;
+use proptest::test_runner::{Config, TestRunner};
 use std::process::{self, Command, Stdio};
 use std::{env, fs, thread};
 
@@ -53,21 +55,15 @@ fn a_second_run_that_goes_another_way_is_not_believed() {
     assert_mentions(&reason.unwrap(), &["did not reach"]);
 }
 
-/// Stands in for the frames of the real crate.
-mod proptest {
-    pub mod test_runner {
-        #[inline(never)]
-        pub fn run<T>(case: impl FnOnce() -> T) -> T {
-            std::hint::black_box(case())
-        }
-    }
-}
-
 #[test]
 fn generated_values_that_are_captured_stay_in_process() {
-    let call = |captures| proptest::test_runner::run(|| host((), captures, whereabouts).unwrap().1);
-    assert_mentions(&call(true).unwrap(), &["proptest"]);
-    assert_eq!(call(false), None);
+    let once = |()| {
+        assert_mentions(&host((), true, whereabouts).unwrap().1.unwrap(), &["proptest"]);
+        assert_eq!(host((), false, whereabouts).unwrap().1, None);
+        Ok(())
+    };
+    let config = Config { cases: 1, failure_persistence: None, ..Config::default() };
+    TestRunner::new(config).run(&Just(()), once).unwrap();
 }
 
 #[test]

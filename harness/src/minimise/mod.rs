@@ -12,6 +12,7 @@ use crate::sources::sequences::Sequences;
 use crate::sources::{Lazy, Run, Scripts, Source};
 use crate::space::{Space, Stage};
 use crate::steering::{Axis, Steering};
+use arbcheck_oracles::Input;
 use arbcheck_reports::{Minimality, Scenario};
 use edits::{Editor, PASSES, measure};
 use std::time::{Duration, Instant};
@@ -24,6 +25,8 @@ const STEPS_OF_A_PASS: u64 = STEPS / 6;
 /// The sequences that a search for a shorter trace may try, and that where each needs a process.
 const MOST_SEQUENCES: usize = 30_000;
 const MOST_PROCESSES: usize = 1_000;
+/// A longer trace fills something up, which no sequence within reach of a search does.
+const MOST_SEARCHED: usize = 16;
 
 pub(crate) struct Minimiser<'a> {
     lab: &'a Lab<'a>,
@@ -64,8 +67,11 @@ impl<'a> Minimiser<'a> {
             let length = self.length();
             // The first failure in a fixed order is the same whatever run it was shrunk from.
             let arena = self.space.arena(length.min(4));
-            let shorter =
-                if searched < length.min(4) { self.search(&arena, length.min(4))? } else { searched };
+            let shorter = if searched < length.min(4) {
+                self.search(&arena, length.min(4), usize::MAX)?
+            } else {
+                searched
+            };
             searched = shorter.max(searched);
             if self.length() < length {
                 continue;
@@ -73,9 +79,8 @@ impl<'a> Minimiser<'a> {
             if self.best.scenario.topology == arena.topology {
                 self.shrink()?;
             }
-            // More processes, or another priority, may give a shorter way than shrinking can reach.
-            if length > searched + 1 {
-                self.search(&self.space.corridor(), length - 1)?;
+            if (searched + 2..=MOST_SEARCHED).contains(&length) {
+                self.search_narrowly()?;
             }
             if self.tries == 1 && self.lab.resets() {
                 self.apply(|editor| editor.other_cycles())?;
@@ -84,10 +89,9 @@ impl<'a> Minimiser<'a> {
             if self.length() < length {
                 continue;
             }
-            let Scenario { topology, .. } = &self.best.scenario;
-            let whole = (topology.processes() * topology.resources() <= MOST_SEQUENCES / 2)
-                .then(|| Stage::whole(topology));
-            let here = whole.map_or(Ok(0), |stage| self.search(&stage, length.saturating_sub(1)))?;
+            let whole = self.own_stage();
+            let here =
+                whole.map_or(Ok(0), |stage| self.search(&stage, length.saturating_sub(1), usize::MAX))?;
             if self.length() == length {
                 return Ok(match () {
                     // A candidate that passed may only have been lucky.
@@ -101,9 +105,31 @@ impl<'a> Minimiser<'a> {
         }
     }
 
-    /// Requests, frees and ticks. Polls are extras that a search adds, so they only make it deeper.
+    /// Other processes, priorities or resources may give a shorter way than shrinking can reach.
+    fn search_narrowly(&mut self) -> Result<(), Error> {
+        let (length, corridor) = (self.length(), self.space.corridor());
+        let searches = [
+            (self.own_stage(), 0),
+            (Some(corridor.clone()), 0),
+            (Some(self.space.stage(&[length.min(8)], 1)), 0),
+            (Some(corridor), usize::MAX),
+        ];
+        for (stage, idle) in searches {
+            if let Some(stage) = stage.filter(|_| self.length() == length) {
+                self.search(&stage, length - 1, idle)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The whole topology of the best trace, unless it is too large to search.
+    fn own_stage(&self) -> Option<Stage> {
+        let topology = &self.best.scenario.topology;
+        (topology.processes() * topology.resources() <= MOST_SEQUENCES / 2).then(|| Stage::whole(topology))
+    }
+
     fn length(&self) -> usize {
-        self.best.scenario.inputs.iter().filter(|input| **input != arbcheck_oracles::Input::SETTLE).count()
+        length(&self.best.scenario)
     }
 
     /// Whether the trace needs no special number, so that renaming is a fair thing to claim.
@@ -147,28 +173,22 @@ impl<'a> Minimiser<'a> {
         }
     }
 
-    /// Tries every sequence on the stage up to a length, and returns the length that it reached.
-    fn search(&mut self, stage: &Stage, longest: usize) -> Result<usize, Error> {
+    /// Tries every sequence on the stage up to a length, with at most `idle` inputs that change
+    /// nothing, and returns the length that it reached.
+    fn search(&mut self, stage: &Stage, longest: usize, idle: usize) -> Result<usize, Error> {
         let best = &self.best.scenario;
         let invalid = best.inputs.iter().any(|&input| !best.topology.is_valid(input));
         let most = if self.lab.resets() { MOST_SEQUENCES } else { MOST_PROCESSES } / self.tries;
         let sequences = Sequences::new(&self.lab.spec, stage)
             .with_invalid_numbers(invalid)
+            .with_idle_inputs(idle)
             .with_scheduling(self.lab.mode.scheduling(self.lab.traits));
         let (scripts, reached) = sequences.up_to(longest, most);
         let (source, mut next) = (Scripts { topology: stage.topology.clone(), scripts }, 0);
         loop {
             let outcome = self.hunt(&source, next, u64::MAX)?;
             match outcome.failure {
-                Some(failure)
-                    if failure
-                        .scenario
-                        .inputs
-                        .iter()
-                        .filter(|input| **input != arbcheck_oracles::Input::SETTLE)
-                        .count()
-                        > source.scripts[failure.run].len() =>
-                {
+                Some(failure) if length(&failure.scenario) > source.scripts[failure.run].len() => {
                     // It took the drain to fail; the same inputs come up again at their own length.
                     next = failure.run + 1;
                 }
@@ -195,4 +215,9 @@ impl<'a> Minimiser<'a> {
         self.budget.steps = self.budget.steps.saturating_sub(outcome.ledger.steps);
         Ok(outcome)
     }
+}
+
+/// The inputs of a scenario, but for the waits for quiescence that the judge adds by itself.
+fn length(scenario: &Scenario) -> usize {
+    scenario.inputs.iter().filter(|&&input| input != Input::SETTLE).count()
 }

@@ -20,6 +20,8 @@ pub(crate) struct Sequences<'a> {
     /// Ticks, polls and invalid numbers: the inputs that are not renamed.
     extras: Vec<Input>,
     checked: bool,
+    /// How many more inputs before the last may leave the spec's state as it is.
+    idle: usize,
     inputs: Vec<Input>,
     /// The state of the last input's resource, before the first input and after each.
     path: Vec<State>,
@@ -34,6 +36,7 @@ impl<'a> Sequences<'a> {
             rehearsal: Rehearsal::new(spec, &stage.topology),
             extras: spec.has_ticks().then_some(Input::TICK).into_iter().collect(),
             checked: true,
+            idle: usize::MAX,
             inputs: Vec::new(),
             path: vec![spec.initial()],
             states: vec![spec.initial(); resources],
@@ -50,6 +53,11 @@ impl<'a> Sequences<'a> {
             }
         }
         self
+    }
+
+    /// Allows only so many inputs that change nothing, the last apart. Fewer sequences reach further.
+    pub fn with_idle_inputs(self, idle: usize) -> Self {
+        Self { idle, ..self }
     }
 
     /// Includes what the spec forbids at the start, for sequences that continue another.
@@ -140,13 +148,18 @@ impl<'a> Sequences<'a> {
             for state in &mut self.states[changed.clone()] {
                 *state = self.rehearsal.after(state, input).unwrap_or_else(|| state.clone());
             }
-            self.path.push(self.states[resource].clone());
-            flow = match visitor(&self.inputs, &self.path) {
-                Next::Extend => self.visit(length, visitor),
-                Next::Leave => Continue(()),
-                Next::Stop => Break(()),
-            };
-            self.path.pop();
+            let idle = usize::from(input.kind.is_call() && self.states[changed.clone()] == before);
+            if idle <= self.idle {
+                self.idle -= idle;
+                self.path.push(self.states[resource].clone());
+                flow = match visitor(&self.inputs, &self.path) {
+                    Next::Extend => self.visit(length, visitor),
+                    Next::Leave => Continue(()),
+                    Next::Stop => Break(()),
+                };
+                self.path.pop();
+                self.idle += idle;
+            }
             self.states[changed].clone_from_slice(&before);
         }
         self.inputs.pop();
