@@ -112,8 +112,8 @@ impl Plan {
     pub fn opening(&self) -> impl Iterator<Item = Batch> {
         let batches: [fn(&Self) -> Batch; 3] = [
             |plan| plan.exhaustive(2, false),
-            |plan| plan.walks("short walks on small topologies", 0, 5, 8, 48),
-            |plan| plan.walks("short walks on every size of topology", 1, SIZES.len(), 6, 48),
+            |plan| plan.walks("short walks on small topologies", 0, &SIZES[..5], 8, 48),
+            |plan| plan.walks("short walks on every size of topology", 1, &SIZES, 6, 48),
         ];
         batches.into_iter().map(|batch| batch(self))
     }
@@ -136,14 +136,18 @@ impl Plan {
                     (1..=MOST_EXTRA_STATES).take_while(|&k| suite.size(k) <= SUITE_STEPS / 2).last()
                 })
             }))
-            .chain(once_with(|| self.walks("walks on every size of topology", 2, SIZES.len(), 24, 256)))
-            .chain(once_with(move || self.walks("walks drawn from the seed", !seed, SIZES.len(), 24, 512)))
+            .chain(once_with(|| self.walks("walks on every size of topology", 2, &SIZES, 24, 256)))
+            .chain(once_with(move || self.walks("walks drawn from the seed", !seed, &SIZES, 24, 512)))
             .chain(once_with(move || self.long_walk(seed)))
     }
 
     /// Walks without end, for a check that has steps or time to spare.
     pub fn soak(&self, seed: u64) -> impl Iterator<Item = Batch> {
-        (1..).map(move |round| self.walks("more walks", Dice::new(seed, round).bits(), SIZES.len(), 64, 2048))
+        // Few topologies at a time, since the referee learns each anew.
+        let sizes = SIZES.chunks(3).cycle();
+        (1..).zip(sizes).map(move |(round, sizes)| {
+            self.walks("more walks", Dice::new(seed, round).bits(), sizes, 512, 2048)
+        })
     }
 
     /// The complete suite for `k` extra states, or why there is none.
@@ -246,13 +250,13 @@ impl Plan {
         ]
     }
 
-    /// `runs` walks of about this length on each of the first few sizes.
-    fn walks(&self, name: &str, seed: u64, sizes: usize, runs: usize, length: usize) -> Batch {
+    /// `runs` walks of about this length on each of the sizes.
+    fn walks(&self, name: &str, seed: u64, sizes: &[(usize, usize)], runs: usize, length: usize) -> Batch {
         let topology =
             |(index, &(processes, resources))| self.topology(processes, resources, Dice::new(seed, index));
-        let mut topologies: Vec<_> = SIZES[..sizes].iter().enumerate().map(topology).collect();
+        let mut topologies: Vec<_> = sizes.iter().enumerate().map(topology).collect();
         topologies.dedup();
-        let (topologies, extras, total) = (Rc::<[_]>::from(topologies), self.extras, sizes * runs);
+        let (topologies, extras, total) = (Rc::<[_]>::from(topologies), self.extras, sizes.len() * runs);
         // On a topology so large that creating it takes time, fewer and longer runs.
         let stretch = (topologies[0].processes() + topologies[0].resources()).div_ceil(256).min(runs);
         let source = Lazy(total / stretch, move |index: usize| {

@@ -276,8 +276,7 @@ impl<'a> Judge<'a> {
             if self.brief.traits.probes[probe as usize]
                 && let Some(expected) = self.referee.probe(resource, probe)
             {
-                let (expected, observed) =
-                    (expected.map_or(-1, i32::from), self.driver.probe(probe, resource as i32));
+                let observed = self.driver.probe(probe, resource as i32);
                 if observed != expected {
                     self.note_probe(probe, resource, expected, observed);
                     self.weigh_difference()?;

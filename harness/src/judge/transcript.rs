@@ -145,6 +145,7 @@ impl Judge<'_> {
         }
     }
 
+    #[inline(always)]
     pub(super) fn note_sending(&self, input: Input, expected: &[Expected], rule: Option<usize>) {
         self.note(|| Note::Sending { step: Step { expected: answers(expected), ..Step::new(input) }, rule });
     }

@@ -124,7 +124,7 @@ impl Mix {
             let (bits, Input { kind, process, resource }) = (dice.bits(), ahead);
             ahead = self.draw(bits, judge);
             if ((bits >> 56) as u8) < self.poll {
-                self.send_extra(bits, judge)?;
+                self.send_extra(bits, &mut dice, judge)?;
             } else if !judge.send(Input { kind, process, resource })? {
                 send_the_other_kind(kind, process, resource, judge)?;
             }
@@ -138,7 +138,7 @@ impl Mix {
         for _ in 0..length {
             let bits = dice.bits();
             if ((bits >> 56) as u8) < self.poll {
-                self.send_extra(bits, judge)?;
+                self.send_extra(bits, &mut dice, judge)?;
                 continue;
             }
             let input = self.least_trodden(&mut dice, judge).unwrap_or_else(|| self.draw(bits, judge));
@@ -174,18 +174,17 @@ impl Mix {
     }
 
     #[inline(never)]
-    fn send_extra(&self, bits: u64, judge: &mut Judge) -> Result<bool, Stop> {
-        let (roll, mut dice) = ((bits >> 56) as u8, Dice::new(bits, 0));
-        let valid = self.draw(dice.bits(), judge);
+    fn send_extra(&self, bits: u64, dice: &mut Dice, judge: &mut Judge) -> Result<bool, Stop> {
+        let roll = (bits >> 56) as u8;
         let input = if roll < self.invalid {
-            let axis = dice.pick(&Axis::BOTH);
+            let (valid, axis) = (self.draw(dice.bits(), judge), dice.pick(&Axis::BOTH));
             let numbers = || axis.invalid_numbers(judge.referee().topology(), axis.of(valid));
             axis.set(valid, numbers().nth(dice.below(numbers().count())).unwrap_or(-1))
         } else if roll < self.tick {
             Input::TICK
         } else {
             let kind = dice.pick(self.scheduling);
-            if kind.is_addressed() { Input { kind, ..valid } } else { Input { kind, ..Input::POLL } }
+            Input { kind, ..if kind.is_addressed() { self.draw(dice.bits(), judge) } else { Input::POLL } }
         };
         judge.send(input)
     }

@@ -16,6 +16,8 @@ pub const SLOTS: usize = 12;
 const MAX_CLASSES: usize = 16;
 /// Bounds the table at about 10 MB.
 const MAX_EDGES: usize = 1 << 18;
+/// Situations of one size that have more variety than this recur too rarely to repay their nodes.
+const MAX_NODES_OF_A_SIZE: u16 = 600;
 /// Bounds the search among the answers seen for one stimulus.
 const MAX_ALTERNATIVES: usize = 16;
 
@@ -146,10 +148,10 @@ impl Edge {
 pub(super) struct Node {
     /// The class of each member, then the packed situation.
     key: Rc<[u16]>,
-    /// The slot that each probe must name, if it is compared.
-    pub probes: [Option<Option<usize>>; 2],
+    /// The slot that each probe must name, or `SLOTS` for nobody, if it is compared.
+    pub probes: [Option<u8>; 2],
     pub standings: Box<[Standing]>,
-    /// No obligation is open.
+    /// No obligation is open. Worked out only for the few members that a drain leaves.
     pub at_rest: bool,
 }
 
@@ -163,6 +165,10 @@ pub(super) struct Memo {
     /// Edges of a node: tick, internal step, then request and free by each slot and each class.
     width: usize,
     capacity: usize,
+    /// The nodes with each number of members.
+    census: [u16; SLOTS],
+    /// A situation with this many members or more gets no node.
+    crowd: usize,
     spares: std::ops::Range<usize>,
     key: Vec<u16>,
 }
@@ -184,6 +190,8 @@ impl Memo {
             classes: (0..priorities.len()).map(|process| (class(process) % MAX_CLASSES) as u8).collect(),
             width,
             capacity: if count <= MAX_CLASSES { MAX_EDGES } else { 0 },
+            census: [0; SLOTS],
+            crowd: SLOTS,
             spares: 0..0,
             key: Vec::new(),
         }
@@ -207,8 +215,9 @@ impl Memo {
         }
     }
 
+    #[inline(always)]
     pub fn node(&self, wrapper: &Wrapper) -> Option<&Node> {
-        (wrapper.node != LOOSE).then(|| &self.nodes[wrapper.node as usize / self.width - 1])
+        (wrapper.node != LOOSE).then(|| &self.nodes[(wrapper.node / self.width as u32 - 1) as usize])
     }
 
     pub fn unpack(&self, setting: &Setting, wrapper: &Wrapper, situation: &mut Situation) {
@@ -220,7 +229,10 @@ impl Memo {
     /// Points the wrapper at the node for this situation, or at `LOOSE` if it gets none.
     pub fn pack(&mut self, setting: &Setting, situation: &Situation, wrapper: &mut Wrapper) {
         let members = situation.monitors.members();
-        wrapper.node = self.intern(setting, situation).unwrap_or(LOOSE);
+        // Packing costs several steps, so a situation does not go in and out at the border.
+        let margin = if wrapper.node == LOOSE { 2 } else { 0 };
+        let fits = members.len() < self.crowd.saturating_sub(margin).max(2);
+        wrapper.node = fits.then(|| self.intern(setting, situation)).flatten().unwrap_or(LOOSE);
         let members = if wrapper.node == LOOSE { &[] } else { members };
         wrapper.members = members.len() as u16;
         wrapper.registers[..members.len()].copy_from_slice(members);
@@ -228,9 +240,7 @@ impl Memo {
 
     fn intern(&mut self, setting: &Setting, situation: &Situation) -> Option<u32> {
         let members = situation.monitors.members();
-        let full = self.edges.len() >= self.capacity;
-        // In a full table only the smallest situations are likely to be found.
-        if members.len() >= SLOTS || (full && (members.len() > 1 || self.nodes.is_empty())) {
+        if self.capacity == 0 {
             return None;
         }
         self.key.clear();
@@ -240,17 +250,20 @@ impl Memo {
         if let found @ Some(_) = self.by_key.get(&self.key[..]) {
             return found.copied();
         }
-        if full {
+        if self.edges.len() >= self.capacity || self.census[members.len()] == MAX_NODES_OF_A_SIZE {
+            self.crowd = self.crowd.min(members.len());
             return None;
         }
+        self.census[members.len()] += 1;
         let (node, key) = (self.edges.len() as u32, Rc::<[u16]>::from(&self.key[..]));
         let slot = |process| members.iter().position(|&member| member == process);
         self.nodes.push(Node {
             key: key.clone(),
-            probes: Probe::ALL
-                .map(|probe| situation.probe(setting, probe).map(|answer| answer.and_then(slot))),
+            probes: Probe::ALL.map(|probe| {
+                situation.probe(setting, probe).map(|answer| answer.and_then(slot).unwrap_or(SLOTS) as u8)
+            }),
             standings: situation.standings().collect(),
-            at_rest: situation.monitors.open(setting.rules()).is_empty(),
+            at_rest: members.len() < 2 && situation.monitors.open(setting.rules()).is_empty(),
         });
         self.by_key.insert(key, node);
         self.edges.resize(self.edges.len() + self.width, Edge::UNTRIED);

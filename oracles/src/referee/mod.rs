@@ -386,13 +386,16 @@ impl Referee {
         slot.map(|slot| self.members(resource)[slot])
     }
 
-    /// What the probe must answer, or `None` if the spec leaves it open.
-    pub fn probe(&mut self, resource: usize, probe: Probe) -> Option<Option<Process>> {
+    /// What the probe must answer, with -1 for nobody, or `None` if the spec leaves it open.
+    #[inline(always)]
+    pub fn probe(&mut self, resource: usize, probe: Probe) -> Option<i32> {
         let wrapper = &self.wrappers[resource];
-        match self.memo.node(wrapper) {
-            Some(node) => node.probes[probe as usize].map(|slot| slot.map(|slot| wrapper.registers[slot])),
-            None => self.view(resource, |situation, setting| situation.probe(setting, probe)),
-        }
+        let Some(node) = self.memo.node(wrapper) else {
+            let answer = self.view(resource, |situation, setting| situation.probe(setting, probe))?;
+            return Some(answer.map_or(-1, i32::from));
+        };
+        let slot = usize::from(node.probes[probe as usize]?);
+        Some(std::hint::select_unpredictable(slot == SLOTS, -1, wrapper.registers[slot].into()))
     }
 
     /// The rule that answers an admitted request or free, while the spec has a say.

@@ -307,7 +307,9 @@ impl Channel {
             Delivery::Tasks => "lost wake-up: a task is due the lock, and no task has been woken",
             _ => "it is quiescent, and a reply that it owes has not come",
         };
-        let is_due = |order: &Order| spec.rule(&order.state, Stimulus::Internal, topology).is_some();
+        let is_due = |order: &Order| {
+            spec.has_internal() && spec.rule(&order.state, Stimulus::Internal, topology).is_some()
+        };
         // An order with an internal step due does not expect silence, so it goes before any is quoted.
         if !lane.orders.iter().all(is_due) {
             self.lanes[resource].orders.retain(|order| !is_due(order));
@@ -362,8 +364,13 @@ impl Channel {
     }
 
     /// What has gone wrong since the last call, if anything.
-    #[inline]
+    #[inline(always)]
     pub fn take_verdict(&mut self, referee: &mut Referee) -> Option<Verdict> {
+        if self.verdict.is_none() && referee.faults.is_empty() { None } else { self.gather_verdict(referee) }
+    }
+
+    #[cold]
+    fn gather_verdict(&mut self, referee: &mut Referee) -> Option<Verdict> {
         while let Some(fault) = referee.faults.pop() {
             let doubtful = matches!(fault, Fault::Violation { resource, .. } if self.is_ambiguous(resource));
             let verdict = self.verdict.get_or_insert_default();
