@@ -44,3 +44,13 @@ state cancel_j(i, j)
   free j    -> ignore
   request k -> deny k
   free k    -> ignore
+
+# The paper's properties of the core.
+claim phi1 "after a grant to i, nobody is granted until i frees":
+  G(grant(i) -> X(!grant(anyone) W free(i)))
+claim phi2 "after a grant to j, nobody is granted until j frees":
+  G(grant(j) -> X(!grant(anyone) W free(j)))
+claim phi3 "a request for a free resource is granted":
+  G(freed & X request(anyone) -> X grant(i))
+claim phi4 "a request that outranks i is granted, if i frees and j does not withdraw":
+  G F free(i) & G !free(j) -> G(busy_i & X(request(j) & j outranks i) -> X F grant(j))

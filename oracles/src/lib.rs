@@ -1,16 +1,21 @@
-//! What is right: events, topologies, the spec language and LTL monitors.
+//! What is right: events, topologies, the spec language, LTL monitors, and the analysis of specs.
 //!
 //! This crate is a part of `arbcheck`, which is the one to depend on.
 #![forbid(unsafe_code)]
 
 mod event;
+pub mod export;
+pub mod graph;
+pub mod learn;
 pub mod ltl;
 pub mod machine;
 pub mod referee;
+pub mod refine;
 pub mod spec;
 pub mod suite;
 pub mod syntax;
 mod topology;
+pub mod verify;
 
 pub use event::{Input, InputKind, Probe, Reply, ReplyKind, Status};
 pub use topology::{Process, Topology, TopologyError};

@@ -1,12 +1,13 @@
-//! One resource of a deterministic spec, unfolded into a Mealy machine.
+//! One resource as a Mealy machine: a deterministic spec unfolded, or a black box learned.
 
-use crate::spec::{Outcomes, Returns, Spec, State, Stimulus};
+use crate::graph::{Budget, Graph, Numbering, coarsest_partition};
+use crate::spec::{Outcomes, Returns, Spec, Stimulus};
 use crate::{Input, Process, ReplyKind, Status, Topology};
-use rustc_hash::FxHashMap;
-use std::hash::Hash;
+use serde::{Deserialize, Serialize};
+use std::ops::ControlFlow;
 
 /// What a tester sees of one transition.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Output {
     /// What the call returns.
     pub returns: Returns,
@@ -30,7 +31,7 @@ impl Output {
 }
 
 /// The effect of an input in a state.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Transition {
     /// An index into [`Machine::outputs`].
     pub output: usize,
@@ -40,7 +41,7 @@ pub struct Transition {
 
 /// A deterministic Mealy machine that starts in state 0. It is partial: a forbidden input has no
 /// transition.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Machine {
     pub(crate) inputs: Vec<Input>,
     pub(crate) outputs: Vec<Output>,
@@ -52,62 +53,42 @@ impl Machine {
     /// Unfolds resource 0 under the requests and frees of these processes, and ticks if the spec
     /// has them. `None` if the spec offers a choice there, or reaches more than `cap` states.
     pub fn explore(spec: &Spec, topology: &Topology, processes: &[Process], cap: usize) -> Option<Self> {
-        let requests = processes.iter().map(|&p| (Input::request(p.into(), 0), Stimulus::Request(p)));
-        let frees = processes.iter().map(|&p| (Input::free(p.into(), 0), Stimulus::Free(p)));
-        let tick = spec.has_ticks().then_some((Input::TICK, Stimulus::Tick));
-        let (inputs, stimuli): (Vec<_>, Vec<_>) = requests.chain(frees).chain(tick).unzip();
-
-        let (mut states, mut outputs) = (Numbering::new(), Numbering::new());
-        let mut outcomes = Outcomes::default();
-        let mut rows = Vec::new();
-        states.number(&spec.initial());
-        while let Some(state) = states.values.get(rows.len()).cloned() {
-            let mut row = Vec::with_capacity(stimuli.len());
-            for &stimulus in &stimuli {
-                if !allows(spec, &state, stimulus, topology) {
-                    row.push(None);
-                    continue;
-                }
+        let stimuli: Vec<_> = Stimulus::inputs(processes.iter().copied(), spec.has_ticks()).collect();
+        let inputs: Vec<_> = stimuli.iter().map(|stimulus| stimulus.input(0)).collect();
+        let (mut outputs, mut outcomes) = (Numbering::default(), Outcomes::default());
+        let budget = Budget { states: cap, ..Budget::UNLIMITED };
+        let graph = Graph::explore(spec.initial(), budget, |state, successors| {
+            for (input, &stimulus) in stimuli.iter().enumerate() {
                 outcomes.clear();
-                spec.respond(&state, stimulus, topology, &mut outcomes);
-                let (outcome, others) = outcomes.split_first()?;
+                spec.respond(state, stimulus, topology, &mut outcomes);
+                let Some((outcome, others)) = outcomes.split_first() else { continue };
                 if others.iter().any(|other| other != outcome) {
-                    return None;
+                    return ControlFlow::Break(());
                 }
-                let output =
-                    outputs.number(&Output { returns: outcome.returns, replies: outcome.replies.clone() });
-                row.push(Some(Transition { output, target: states.number(&outcome.state) }));
+                let output = Output { returns: outcome.returns, replies: outcome.replies.clone() };
+                successors.push(((input, outputs.insert_full(output).0), outcome.state.clone()));
             }
-            if states.values.len() > cap {
-                return None;
-            }
-            rows.push(row);
+            ControlFlow::Continue(())
+        });
+        if graph.expanded() < graph.len() {
+            return None;
         }
-        Some(Self { inputs, outputs: outputs.values, rows })
+        let mut rows = vec![vec![None; inputs.len()]; graph.len()];
+        for edge in graph.edges() {
+            let (input, output) = edge.label;
+            rows[edge.source()][input] = Some(Transition { output, target: edge.target() });
+        }
+        Some(Self { inputs, outputs: outputs.into_iter().collect(), rows })
     }
 
     /// Merges the states that allow the same input sequences and answer them alike.
     pub fn minimise(&self) -> Self {
-        // Moore's algorithm: split classes by their rows until none splits.
-        let mut classes = vec![0; self.states()];
-        loop {
-            let mut rows = Numbering::new();
+        let (_, rows) = coarsest_partition(self.states(), |state, classes| {
             let over_classes =
                 |step: &Option<Transition>| step.map(|t| Transition { target: classes[t.target], ..t });
-            let refined: Vec<_> = self
-                .rows
-                .iter()
-                .map(|row| rows.number(&row.iter().map(over_classes).collect::<Vec<_>>()))
-                .collect();
-            if refined == classes {
-                return Self {
-                    inputs: self.inputs.clone(),
-                    outputs: self.outputs.clone(),
-                    rows: rows.values,
-                };
-            }
-            classes = refined;
-        }
+            self.rows[state].iter().map(over_classes).collect()
+        });
+        Self { inputs: self.inputs.clone(), outputs: self.outputs.clone(), rows }
     }
 
     /// The number of states.
@@ -131,34 +112,15 @@ impl Machine {
         self.rows[state][input]
     }
 
+    /// The machine as a graph whose labels are indices of inputs, for its shortest paths.
+    pub(crate) fn graph(&self, start: usize) -> Graph<usize, usize> {
+        Graph::unfold(start, Budget::UNLIMITED, |&state, successors| {
+            successors.extend(self.transitions(state).map(|(input, step)| (input, step.target)));
+        })
+    }
+
     /// The transitions that leave a state, each with the index of its input.
     pub fn transitions(&self, state: usize) -> impl Iterator<Item = (usize, Transition)> {
         self.rows[state].iter().enumerate().filter_map(|(input, &step)| Some((input, step?)))
-    }
-}
-
-/// Time passes whether or not a rule cares, but a request or free needs one.
-fn allows(spec: &Spec, state: &State, stimulus: Stimulus, topology: &Topology) -> bool {
-    spec.rule(state, stimulus, topology)
-        .map_or(stimulus == Stimulus::Tick, |rule| !spec.rules()[rule].forbids)
-}
-
-/// Numbers values in the order in which they first appear.
-struct Numbering<T> {
-    values: Vec<T>,
-    numbers: FxHashMap<T, usize>,
-}
-
-impl<T: Clone + Eq + Hash> Numbering<T> {
-    fn new() -> Self {
-        Self { values: Vec::new(), numbers: FxHashMap::default() }
-    }
-
-    fn number(&mut self, value: &T) -> usize {
-        self.numbers.get(value).copied().unwrap_or_else(|| {
-            self.numbers.insert(value.clone(), self.values.len());
-            self.values.push(value.clone());
-            self.values.len() - 1
-        })
     }
 }

@@ -4,7 +4,7 @@ use super::facts::{self, Census, Facts, PHASES};
 use super::formula::{Atom, Subject};
 
 /// The truth of each atom of a formula, one bit each.
-pub(super) type Letter = u16;
+pub(crate) type Letter = u16;
 
 /// Gathers the bits that a formula reads, with one look-up for each byte of facts.
 pub(super) struct Alphabet {

@@ -3,23 +3,24 @@
 use super::alphabet::{self, Alphabet, Letter};
 use super::facts::{Census, Facts};
 use super::formula::{Atom, Formula, Unary};
+use super::observer::Reading;
 use super::tableau::{Buchi, Budget, TooComplex};
 use rustc_hash::FxHashMap;
 use std::hash::Hash;
 
 /// A row of the table.
-pub(super) type State = u16;
+pub(crate) type State = u16;
 
 /// Where an instance rests once it is violated. Nothing more is reported from here.
-pub(super) const DEAD: State = 0;
-pub(super) const INITIAL: State = 1;
+pub(crate) const DEAD: State = 0;
+pub(crate) const INITIAL: State = 1;
 
 const MAX_STATES: usize = 1 << 10;
 const MAX_ENTRIES: usize = 1 << 18;
 
 /// The next state, with what is learnt on the way to it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Entry(u16);
+pub(crate) struct Entry(u16);
 
 impl Entry {
     /// No continuation satisfies the formula.
@@ -131,7 +132,7 @@ impl Table {
 }
 
 /// A compiled formula, which all its instances share.
-pub(super) struct Automaton {
+pub(crate) struct Automaton {
     alphabet: Alphabet,
     table: Table,
     /// For each state, the situations in which it [is restless](Self::is_restless).
@@ -167,6 +168,16 @@ impl Automaton {
     #[inline(always)]
     pub fn step(&self, state: State, first: Facts, second: Facts, census: Census) -> Entry {
         self.table.entry(state, self.alphabet.letter(first, second, census))
+    }
+
+    /// The letter that an instance reads in a position.
+    pub fn letter(&self, Reading { first, second, census }: Reading) -> Letter {
+        self.alphabet.letter(first, second, census)
+    }
+
+    /// The row of each state: an entry for each letter.
+    pub fn rows(&self) -> impl Iterator<Item = &[Entry]> {
+        self.table.entries.chunks(self.table.letters)
     }
 
     /// Whether an instance must read even the positions in which nothing happens to its own processes.

@@ -11,6 +11,19 @@ pub struct Position<'a> {
     pub replies: &'a [(ReplyKind, Process)],
 }
 
+impl Position<'_> {
+    /// What monitors read of it: nothing if it is empty, and two positions if a grant comes before a
+    /// revoke. They see a position as a set, which would hide that order.
+    pub fn parts(self) -> impl Iterator<Item = Self> {
+        let late_revoke =
+            |pair: &[(ReplyKind, Process)]| (pair[0].0, pair[1].0) == (ReplyKind::GRANT, ReplyKind::REVOKE);
+        let split = self.replies.windows(2).position(late_revoke).map_or(self.replies.len(), |at| at + 1);
+        let (replies, late) = self.replies.split_at(split);
+        let parts = [Self { replies, ..self }, Self { input: None, replies: late }];
+        parts.into_iter().filter(|part| part.input.is_some() || !part.replies.is_empty())
+    }
+}
+
 /// Where a process stands with a resource, judged by the events alone.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Standing {
@@ -23,47 +36,47 @@ pub enum Standing {
 }
 
 /// A set of the bits below: the events of a position, and the states after and before it.
-pub(super) type Facts = u16;
+pub(crate) type Facts = u16;
 
-pub(super) const HOLDS: Facts = 1 << 0;
-pub(super) const PENDING: Facts = 1 << 1;
-pub(super) const RESCINDED: Facts = 1 << 2;
-pub(super) const IDLE: Facts = 1 << 3;
-pub(super) const REQUEST: Facts = 1 << 8;
-pub(super) const FREE: Facts = 1 << 9;
-pub(super) const GRANT: Facts = 1 << 10;
-pub(super) const DENY: Facts = 1 << 11;
-pub(super) const RESCIND: Facts = 1 << 12;
-pub(super) const REVOKE: Facts = 1 << 13;
-pub(super) const TICK: Facts = 1 << 14;
+pub(crate) const HOLDS: Facts = 1 << 0;
+pub(crate) const PENDING: Facts = 1 << 1;
+pub(crate) const RESCINDED: Facts = 1 << 2;
+pub(crate) const IDLE: Facts = 1 << 3;
+pub(crate) const REQUEST: Facts = 1 << 8;
+pub(crate) const FREE: Facts = 1 << 9;
+pub(crate) const GRANT: Facts = 1 << 10;
+pub(crate) const DENY: Facts = 1 << 11;
+pub(crate) const RESCIND: Facts = 1 << 12;
+pub(crate) const REVOKE: Facts = 1 << 13;
+pub(crate) const TICK: Facts = 1 << 14;
 
-pub(super) const STATES: Facts = HOLDS | PENDING | RESCINDED | IDLE;
-pub(super) const EVENTS: Facts = REQUEST | FREE | GRANT | DENY | RESCIND | REVOKE;
+pub(crate) const STATES: Facts = HOLDS | PENDING | RESCINDED | IDLE;
+pub(crate) const EVENTS: Facts = REQUEST | FREE | GRANT | DENY | RESCIND | REVOKE;
 
 /// The sets of states that can occur, in the order of [`phase`].
-pub(super) const PHASES: [Facts; 4] = [IDLE, HOLDS, PENDING, HOLDS | RESCINDED];
+pub(crate) const PHASES: [Facts; 4] = [IDLE, HOLDS, PENDING, HOLDS | RESCINDED];
 
 /// The index in [`PHASES`] of the state after a position.
 #[inline(always)]
-pub(super) fn phase(facts: Facts) -> u16 {
+pub(crate) fn phase(facts: Facts) -> u16 {
     facts & (HOLDS | PENDING) | (facts & RESCINDED) >> 1
 }
 
 /// The same states, before the position.
 #[inline(always)]
-pub(super) const fn was(states: Facts) -> Facts {
+pub(crate) const fn was(states: Facts) -> Facts {
     states << 4
 }
 
 /// The facts of a next position in which nothing happens to the process.
 #[inline(always)]
-pub(super) const fn at_rest(facts: Facts) -> Facts {
+pub(crate) const fn at_rest(facts: Facts) -> Facts {
     facts & STATES | was(facts & STATES)
 }
 
 /// The event of an input that has a sender.
 #[inline(always)]
-pub(super) fn of_input(kind: InputKind) -> Option<Facts> {
+pub(crate) fn of_input(kind: InputKind) -> Option<Facts> {
     match kind {
         InputKind::Request => Some(REQUEST),
         InputKind::Free => Some(FREE),
@@ -73,7 +86,7 @@ pub(super) fn of_input(kind: InputKind) -> Option<Facts> {
 
 /// The event of a reply that has a meaning.
 #[inline(always)]
-pub(super) fn of_reply(kind: ReplyKind) -> Option<Facts> {
+pub(crate) fn of_reply(kind: ReplyKind) -> Option<Facts> {
     match kind {
         ReplyKind::GRANT => Some(GRANT),
         ReplyKind::DENY => Some(DENY),
@@ -85,7 +98,7 @@ pub(super) fn of_reply(kind: ReplyKind) -> Option<Facts> {
 
 /// Adds an event, and moves to the state that follows it.
 #[inline(always)]
-pub(super) fn observe(facts: Facts, event: Facts, withdrawal: bool) -> Facts {
+pub(crate) fn observe(facts: Facts, event: Facts, withdrawal: bool) -> Facts {
     let before = facts & STATES;
     let holds = before & HOLDS != 0;
     let after = match event {
@@ -101,8 +114,8 @@ pub(super) fn observe(facts: Facts, event: Facts, withdrawal: bool) -> Facts {
 }
 
 /// Which facts are true of at least one process, and which of at least two.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Census {
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Census {
     pub anyone: Facts,
     several: Facts,
 }

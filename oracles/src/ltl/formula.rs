@@ -4,7 +4,7 @@ use super::facts::Facts;
 
 /// Whom an atom is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Subject {
+pub(crate) enum Subject {
     First,
     Second,
     Anyone,
@@ -14,13 +14,13 @@ pub(super) enum Subject {
 
 /// One fact about one subject.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Atom {
+pub(crate) struct Atom {
     pub subject: Subject,
     pub fact: Facts,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Unary {
+pub(crate) enum Unary {
     Not,
     Next,
     Eventually,
@@ -28,7 +28,7 @@ pub(super) enum Unary {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Binary {
+pub(crate) enum Binary {
     And,
     Or,
     Implies,
@@ -39,7 +39,7 @@ pub(super) enum Binary {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) enum Formula {
+pub(crate) enum Formula {
     Constant(bool),
     /// An index into the atoms of the clause, which is also its bit in a letter.
     Atom(usize),

@@ -14,13 +14,13 @@ pub enum Symmetry {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Term {
+pub(crate) enum Term {
     Variable(usize),
     Number(u32),
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Relation {
+pub(crate) enum Relation {
     Equal,
     Less,
     Outranks,
@@ -28,7 +28,7 @@ pub(super) enum Relation {
 
 /// A condition on the process variables, which no event changes.
 #[derive(Clone, Debug)]
-pub(super) enum Guard {
+pub(crate) enum Guard {
     Compare(Term, Relation, Term),
     Not(Box<Guard>),
     All(Vec<Guard>),

@@ -5,12 +5,13 @@
 //! for the processes that matter at present (`roster`).
 
 mod alphabet;
-mod automaton;
-mod facts;
-mod formula;
+pub(crate) mod automaton;
+pub(crate) mod facts;
+pub(crate) mod formula;
 mod grid;
-mod guard;
+pub(crate) mod guard;
 mod monitors;
+mod observer;
 mod parser;
 mod property;
 mod roster;
@@ -20,6 +21,12 @@ pub use facts::{Position, Standing};
 pub use guard::Symmetry;
 pub use monitors::{Monitors, Rules, Violation};
 pub use property::Property;
+
+pub(crate) use alphabet::Letter;
+pub(crate) use observer::{Observer, Phases, Reading};
+pub(crate) use parser::formula_over;
+pub(crate) use property::Clause;
+pub(crate) use tableau::{Buchi, TooComplex, intern};
 
 #[cfg(test)]
 mod tests;

@@ -5,6 +5,7 @@ use super::facts::{self, Facts};
 use super::formula::{Atom, Binary, Formula, Subject, Unary};
 use super::guard::{Guard, Relation, Term};
 use crate::syntax::{Span, SyntaxError, Token, Tokens};
+use std::fmt;
 
 /// The most operands, prefixes and parentheses in a clause, which also bounds its nesting.
 const MAX_TERMS: usize = 100;
@@ -131,9 +132,23 @@ fn prefixes(token: &Token) -> Option<Vec<Unary>> {
     spelt(word).map(|one| vec![one]).or_else(|| (0..word.len()).map(|at| spelt(&word[at..=at])).collect())
 }
 
+/// Reads one atom that is not a monitor's, and returns its number.
+type Vocabulary<'v> = &'v mut dyn FnMut(&mut Tokens) -> Result<usize, SyntaxError>;
+
+/// Reads a formula over other atoms than the monitors'.
+pub(crate) fn formula_over<'t>(
+    tokens: &'t mut Tokens,
+    vocabulary: Vocabulary<'t>,
+) -> Result<Formula, SyntaxError> {
+    let mut parser = Parser::new(tokens);
+    parser.vocabulary = Some(vocabulary);
+    parser.formula(0)
+}
+
 /// Reads one clause.
 struct Parser<'t, 's> {
     tokens: &'t mut Tokens<'s>,
+    vocabulary: Option<Vocabulary<'t>>,
     processes: Vec<String>,
     resource: Option<String>,
     atoms: Vec<Atom>,
@@ -143,7 +158,8 @@ struct Parser<'t, 's> {
 
 impl<'t, 's> Parser<'t, 's> {
     fn new(tokens: &'t mut Tokens<'s>) -> Self {
-        Self { tokens, processes: vec![], resource: None, atoms: vec![], terms: 0, open_parentheses: 0 }
+        let (processes, atoms) = (Vec::new(), Vec::new());
+        Self { tokens, vocabulary: None, processes, resource: None, atoms, terms: 0, open_parentheses: 0 }
     }
 
     fn clause(mut self) -> Result<Quantified, SyntaxError> {
@@ -300,6 +316,14 @@ impl<'t, 's> Parser<'t, 's> {
     }
 
     fn proposition(&mut self) -> Result<Formula, SyntaxError> {
+        if let Some(value) = [false, true].into_iter().find(|value| self.tokens.eat(&value.to_string())) {
+            return Ok(Formula::Constant(value));
+        }
+        if let Some(vocabulary) = &mut self.vocabulary {
+            let start = self.tokens.span();
+            let index = vocabulary(self.tokens)?;
+            return self.numbered(index, start);
+        }
         let was = self.tokens.eat("was");
         let (word, span) = self.tokens.word(if was { "a state" } else { "a formula" })?;
         let tense = |state| if was { facts::was(state) } else { state };
@@ -320,10 +344,8 @@ impl<'t, 's> Parser<'t, 's> {
         } else if word == "tick" {
             self.atom(Subject::Anyone, facts::TICK, span)
         } else {
-            word.parse().map(Formula::Constant).map_err(|_| {
-                let help = format!("use tick, {}", names(&[&EVENTS, &STATES, &ABSENCES]));
-                self.fault(format!("unknown event or state `{word}`")).help(help)
-            })
+            let help = format!("use tick, {}", names(&[&EVENTS, &STATES, &ABSENCES]));
+            Err(self.fault(format!("unknown event or state `{word}`")).help(help))
         }
     }
 
@@ -362,11 +384,29 @@ impl<'t, 's> Parser<'t, 's> {
 
     fn atom(&mut self, subject: Subject, fact: Facts, span: Span) -> Result<Formula, SyntaxError> {
         let index = super::tableau::intern(&mut self.atoms, Atom { subject, fact });
+        self.numbered(index, span)
+    }
+
+    fn numbered(&self, index: usize, span: Span) -> Result<Formula, SyntaxError> {
         if index == Alphabet::MAX_ATOMS {
             let message = format!("a formula has at most {index} different events and states");
             return Err(self.tokens.error(span, message).help("split it into several properties"));
         }
         Ok(Formula::Atom(index))
+    }
+}
+
+/// An atom as it is written, with `p` and `q` for the variables.
+impl fmt::Display for Atom {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let subject = ["p", "q", "anyone", "another"][self.subject as usize];
+        let now = EVENTS.iter().chain(&STATES).find(|entry| entry.1 == self.fact);
+        let before = STATES.iter().find(|entry| facts::was(entry.1) == self.fact);
+        match (now, before) {
+            (Some((word, _)), _) => write!(f, "{word}({subject})"),
+            (_, Some((word, _))) => write!(f, "was {word}({subject})"),
+            _ => f.write_str("tick"),
+        }
     }
 }
 

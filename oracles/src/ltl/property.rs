@@ -1,6 +1,7 @@
 //! Compiled properties, and those that are built in.
 
 use super::automaton::Automaton;
+use super::formula::{Atom, Formula};
 use super::guard::{Guard, Symmetry};
 use super::parser::{Declaration, Quantified};
 use crate::syntax::{Source, SyntaxError, Tokens};
@@ -19,10 +20,12 @@ struct Compiled {
 }
 
 /// A formula that must hold for all the processes that pass a guard.
-pub(super) struct Clause {
+pub(crate) struct Clause {
     /// The number of process variables.
     pub arity: usize,
     pub guard: Guard,
+    pub atoms: Vec<Atom>,
+    pub formula: Formula,
     pub automaton: Automaton,
 }
 
@@ -70,7 +73,8 @@ impl Property {
                     .error(*span, "the monitor of this formula would be too large")
                     .help("split it into several properties, or nest fewer temporal operators")
             })?;
-            Ok(Clause { arity: *arity, guard: guard.clone(), automaton })
+            let (guard, atoms, formula) = (guard.clone(), atoms.clone(), formula.clone());
+            Ok(Clause { arity: *arity, guard, atoms, formula, automaton })
         };
         let code = source.slice(declaration.span).lines().filter_map(|line| line.split('#').next());
         let formula = code.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ");
@@ -103,7 +107,7 @@ impl Property {
     }
 
     #[inline(always)]
-    pub(super) fn clauses(&self) -> &[Clause] {
+    pub(crate) fn clauses(&self) -> &[Clause] {
         &self.0.clauses
     }
 }

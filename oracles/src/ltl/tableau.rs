@@ -8,7 +8,7 @@ use super::formula::{Binary, Formula, Unary};
 
 /// The automaton of a formula would be past a limit of size.
 #[derive(Debug)]
-pub(super) struct TooComplex;
+pub(crate) struct TooComplex;
 
 /// The elementary steps that the compilation of one formula may still take.
 pub(super) struct Budget(usize);
@@ -41,14 +41,18 @@ enum Node {
 
 /// One way to satisfy a formula: what it asks of this letter, and of the rest of the word.
 #[derive(Clone, Copy, Default, PartialEq)]
-struct Cover {
-    present: Letter,
-    absent: Letter,
+pub(crate) struct Cover {
+    pub present: Letter,
+    pub absent: Letter,
     next: Obligations,
-    postponed: Obligations,
+    pub postponed: Obligations,
 }
 
 impl Cover {
+    pub fn reads(self, letter: Letter) -> bool {
+        self.present & !letter == 0 && self.absent & letter == 0
+    }
+
     fn and(self, other: Self) -> Self {
         Self {
             present: self.present | other.present,
@@ -87,7 +91,7 @@ fn both(left: &[Cover], right: &[Cover], budget: &mut Budget) -> Result<Vec<Cove
 }
 
 /// The index of an item, which is added if it is new.
-pub(super) fn intern<T: PartialEq>(items: &mut Vec<T>, item: T) -> usize {
+pub(crate) fn intern<T: PartialEq>(items: &mut Vec<T>, item: T) -> usize {
     items.iter().position(|known| *known == item).unwrap_or_else(|| {
         items.push(item);
         items.len() - 1
@@ -215,13 +219,13 @@ impl Closure {
     }
 }
 
-struct Edge {
-    cover: Cover,
-    target: usize,
+pub(crate) struct Edge {
+    pub cover: Cover,
+    pub target: usize,
 }
 
 /// An automaton in which every edge leads to a state that accepts some word.
-pub(super) struct Buchi {
+pub(crate) struct Buchi {
     states: Vec<Obligations>,
     edges: Vec<Vec<Edge>>,
     met_by_repeating: Vec<Obligations>,
@@ -230,7 +234,12 @@ pub(super) struct Buchi {
 impl Buchi {
     pub const INITIAL: usize = 0;
 
-    pub fn new(formula: &Formula, letters: usize, budget: &mut Budget) -> Result<Self, TooComplex> {
+    /// The automaton of a formula, for a search that follows its [edges](Self::edges).
+    pub fn of(formula: &Formula) -> Result<Self, TooComplex> {
+        Self::new(formula, 0, &mut Budget::new())
+    }
+
+    pub(super) fn new(formula: &Formula, letters: usize, budget: &mut Budget) -> Result<Self, TooComplex> {
         let mut closure = Closure::default();
         let (root, _) = closure.normalise(formula);
         closure.covers.resize(closure.nodes.len(), None);
@@ -287,8 +296,13 @@ impl Buchi {
         }
     }
 
+    /// The edges of each state.
+    pub fn edges(&self) -> &[Vec<Edge>] {
+        &self.edges
+    }
+
     /// The states that a letter leads to, in order, without those that only add obligations to another.
-    pub fn successors(
+    pub(super) fn successors(
         &self,
         states: &[usize],
         letter: Letter,
@@ -299,8 +313,7 @@ impl Buchi {
         for &state in states {
             budget.spend(self.edges[state].len())?;
             for &Edge { cover, target } in &self.edges[state] {
-                let enabled = cover.present & !letter == 0 && cover.absent & letter == 0;
-                if enabled && !targets.iter().any(|&known| implies(target, known)) {
+                if cover.reads(letter) && !targets.iter().any(|&known| implies(target, known)) {
                     targets.retain(|&known| !implies(known, target));
                     targets.push(target);
                 }

@@ -164,20 +164,9 @@ impl Situation {
         faults: &mut Vec<Fault>,
     ) -> u64 {
         let rules = setting.rules();
-        // Monitors see a position as a set, which would hide a grant that comes before the revoke.
-        let late_revoke =
-            |pair: &[(ReplyKind, Process)]| (pair[0].0, pair[1].0) == (ReplyKind::GRANT, ReplyKind::REVOKE);
-        let split =
-            position.replies.windows(2).position(late_revoke).map_or(position.replies.len(), |at| at + 1);
-        let (replies, late) = position.replies.split_at(split);
-
         let mut premises = 0;
-        if position.input.is_some() || !replies.is_empty() {
-            premises = self.monitors.step(rules, Position { replies, ..position }, &mut scratch.violations);
-        }
-        if !late.is_empty() {
-            premises |=
-                self.monitors.step(rules, Position { input: None, replies: late }, &mut scratch.violations);
+        for part in position.parts() {
+            premises |= self.monitors.step(rules, part, &mut scratch.violations);
         }
         faults.extend(scratch.violations.drain(..).map(|violation| Fault::Violation { resource, violation }));
 

@@ -13,7 +13,7 @@ pub enum SpecError {
     Unknown(String),
     /// A parameter that the spec lacks, or a value that it cannot take.
     Parameter(String),
-    /// Rules that leave an input uncovered, or whose internal steps never end.
+    /// Rules that leave an input uncovered, break an invariant, or whose internal steps never end.
     Rules(String),
     /// Too many properties, or two of one name.
     Properties(String),

@@ -7,20 +7,20 @@ use crate::{Process, Topology};
 use std::cmp::{Ordering, Reverse};
 
 /// The most process variables in a rule, with those of its state.
-pub(super) const MAX_VARIABLES: usize = 8;
+pub(crate) const MAX_VARIABLES: usize = 8;
 
 /// The value of `unbounded`, which no size or counter reaches.
-pub(super) const UNBOUNDED: u32 = u32::MAX;
+pub(crate) const UNBOUNDED: u32 = u32::MAX;
 
 /// A process variable: first the state's registers, then those that the rule binds.
-pub(super) type Variable = usize;
+pub(crate) type Variable = usize;
 
 /// The value of each [`Variable`].
-pub(super) type Bindings = [Process; MAX_VARIABLES];
+pub(crate) type Bindings = [Process; MAX_VARIABLES];
 
 /// What expressions read, apart from the variables.
 #[derive(Clone, Copy)]
-pub(super) struct Context<'a> {
+pub(crate) struct Context<'a> {
     pub layout: &'a Layout,
     pub state: &'a State,
     pub topology: &'a Topology,
@@ -50,7 +50,7 @@ impl Context<'_> {
 
 /// A number.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Term {
+pub(crate) enum Term {
     Constant(u32),
     Size(usize),
     Counter(usize),
@@ -76,11 +76,11 @@ impl Term {
 }
 
 /// A relation between numbers, such as [`Ordering::is_le`].
-pub(super) type Relation = fn(Ordering) -> bool;
+pub(crate) type Relation = fn(Ordering) -> bool;
 
 /// A condition. Its constructors fold what the parameters have already decided.
 #[derive(Clone, Debug)]
-pub(super) enum Guard {
+pub(crate) enum Guard {
     Constant(bool),
     Not(Box<Guard>),
     All(Vec<Guard>),
@@ -161,7 +161,7 @@ impl Guard {
 
 /// A process, or nobody.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Selector {
+pub(crate) enum Selector {
     Nobody,
     Variable(Variable),
     First(usize),

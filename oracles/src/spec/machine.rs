@@ -13,10 +13,10 @@ use std::collections::HashSet;
 const MAX_INTERNAL_STEPS: usize = 2 * Topology::MAX_PROCESSES;
 
 /// What each [`Probe`] must show in a control state; `None` if it is not compared.
-pub(super) type Probes = [Option<Selector>; Probe::ALL.len()];
+pub(crate) type Probes = [Option<Selector>; Probe::ALL.len()];
 
 #[derive(Debug)]
-pub(super) struct Machine {
+pub(crate) struct Machine {
     pub layout: Layout,
     pub rules: Vec<Rule>,
     probes: Vec<Probes>,
@@ -58,30 +58,64 @@ impl Machine {
         self.rules.iter().map(|rule| rule.symmetry(lists)).chain(probes).fold(Symmetry::Full, Ord::max)
     }
 
-    /// The rules to try for a stimulus, and the bindings that they start from.
+    /// The stimulus as the core sees it.
     #[inline]
-    fn cell(&self, context: &Context, stimulus: Stimulus) -> (&[usize], Bindings) {
-        let mut bindings = context.bindings();
-        let mut role = |sender| {
-            let registers = self.layout.registers(context.state);
-            let role = registers.iter().position(|&process| process == sender).unwrap_or(registers.len());
-            bindings[role] = sender;
-            role
-        };
-        let trigger = match stimulus {
+    pub fn trigger(&self, state: &State, stimulus: Stimulus) -> Trigger {
+        let role = |sender| self.layout.registers(state).iter().take_while(|&&it| it != sender).count();
+        match stimulus {
             Stimulus::Request(sender) => Trigger::Request(role(sender)),
             Stimulus::Free(sender) => Trigger::Free(role(sender)),
             Stimulus::Tick => Trigger::Tick,
             Stimulus::Internal => Trigger::Internal,
-        };
-        (&self.cells[context.state.control() * self.columns + trigger.column()], bindings)
+        }
+    }
+
+    /// The rules to try for a stimulus, and the bindings that they start from.
+    #[inline]
+    fn cell(&self, context: &Context, stimulus: Stimulus) -> (&[usize], Bindings) {
+        let (mut bindings, trigger) = (context.bindings(), self.trigger(context.state, stimulus));
+        if let Some((role, sender)) = trigger.sender().zip(stimulus.sender()) {
+            bindings[role] = sender;
+        }
+        (self.rules_for(context.state.control(), trigger), bindings)
     }
 
     #[inline]
     pub fn rule(&self, state: &State, stimulus: Stimulus, topology: &Topology) -> Option<usize> {
+        self.matching(state, stimulus, topology).next()
+    }
+
+    /// The rules that match, of which the first fires.
+    #[inline]
+    pub fn matching<'a>(
+        &'a self,
+        state: &'a State,
+        stimulus: Stimulus,
+        topology: &'a Topology,
+    ) -> impl Iterator<Item = usize> + 'a {
         let context = Context { layout: &self.layout, state, topology };
         let (cell, mut bindings) = self.cell(&context, stimulus);
-        cell.iter().copied().find(|&rule| self.rules[rule].matches(&context, &mut bindings))
+        cell.iter().copied().filter(move |&rule| self.rules[rule].matches(&context, &mut bindings))
+    }
+
+    /// What a matching rule would do if it were the first.
+    pub fn outcomes_of(
+        &self,
+        rule: usize,
+        state: &State,
+        stimulus: Stimulus,
+        topology: &Topology,
+    ) -> Outcomes {
+        let context = Context { layout: &self.layout, state, topology };
+        let mut outcomes = Outcomes::default();
+        self.rules[rule].fire(&context, &mut self.cell(&context, stimulus).1, &mut outcomes);
+        outcomes
+    }
+
+    /// The rules of a control state for a trigger, in the order in which they are tried.
+    #[inline]
+    pub fn rules_for(&self, state: usize, trigger: Trigger) -> &[usize] {
+        &self.cells[state * self.columns + trigger.column()]
     }
 
     #[inline]

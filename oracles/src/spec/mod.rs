@@ -12,17 +12,18 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+pub(crate) mod assertion;
 mod error;
-mod explore;
-mod guard;
-mod machine;
+pub(crate) mod guard;
+pub(crate) mod machine;
 mod outcome;
 mod parse;
-mod rule;
-mod state;
+pub(crate) mod rule;
+pub(crate) mod state;
 #[cfg(test)]
 mod tests;
 
+pub use assertion::{Claim, Invariant};
 pub use error::SpecError;
 pub use outcome::{Outcome, Outcomes, Returns, Stimulus};
 pub use rule::Rule;
@@ -57,6 +58,10 @@ struct Protocol {
     name: String,
     sources: Vec<Source>,
     machine: Machine,
+    invariants: Vec<Invariant>,
+    claims: Vec<Claim>,
+    list_names: Vec<String>,
+    counter_names: Vec<String>,
     state_names: Vec<String>,
     parameters: Vec<(String, String)>,
     /// The parameters that were given a value other than their default.
@@ -99,12 +104,21 @@ impl Spec {
     }
 
     /// Compiles a spec. It also searches a small topology, and rejects with a trace a spec that
-    /// has no rule for some input or whose internal steps never end.
+    /// has no rule for some input, breaks an invariant, or whose internal steps never end.
     pub fn parse(file_name: &str, text: &str, params: &[(String, String)]) -> Result<Self, SpecError> {
-        let (protocol, properties) = parse::compile(Source::new(file_name, text), params)?;
-        let spec = Self::new(protocol, properties)?;
-        explore::check(&spec)?;
+        let spec = Self::parse_unchecked(file_name, text, params)?;
+        crate::verify::vet(&spec)?;
         Ok(spec)
+    }
+
+    /// Compiles a spec that is to be analysed, whatever is wrong with its rules.
+    pub fn parse_unchecked(
+        file_name: &str,
+        text: &str,
+        params: &[(String, String)],
+    ) -> Result<Self, SpecError> {
+        let (protocol, properties) = parse::compile(Source::new(file_name, text), params)?;
+        Self::new(protocol, properties)
     }
 
     fn builtin_source(name: &str) -> Option<Source> {
@@ -149,6 +163,28 @@ impl Spec {
     /// What it promises.
     pub fn properties(&self) -> &[Property] {
         &self.properties
+    }
+
+    /// What must be true of its states.
+    pub fn invariants(&self) -> &[Invariant] {
+        &self.protocol.invariants
+    }
+
+    /// What must be true of the runs of its core.
+    pub fn claims(&self) -> &[Claim] {
+        &self.protocol.claims
+    }
+
+    pub(crate) fn machine(&self) -> &Machine {
+        &self.protocol.machine
+    }
+
+    pub(crate) fn list_names(&self) -> &[String] {
+        &self.protocol.list_names
+    }
+
+    pub(crate) fn counter_names(&self) -> &[String] {
+        &self.protocol.counter_names
     }
 
     /// Each parameter, with the value in force.

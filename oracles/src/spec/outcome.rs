@@ -1,7 +1,9 @@
 //! What goes into a step of a spec, and what may come out.
 
 use super::State;
-use crate::{Process, ReplyKind, Status};
+use crate::{Input, Process, ReplyKind, Status};
+use serde::{Deserialize, Serialize};
+use std::fmt;
 use std::ops::{Deref, DerefMut};
 
 /// What a spec reacts to, on one resource.
@@ -17,8 +19,48 @@ pub enum Stimulus {
     Internal,
 }
 
+impl Stimulus {
+    /// The requests and then the frees of these processes, and the tick if it is asked for.
+    pub fn inputs(
+        processes: impl Iterator<Item = Process> + Clone,
+        tick: bool,
+    ) -> impl Iterator<Item = Self> {
+        let requests = processes.clone().map(Self::Request);
+        requests.chain(processes.map(Self::Free)).chain(tick.then_some(Self::Tick))
+    }
+
+    /// Who sends it.
+    pub fn sender(self) -> Option<Process> {
+        match self {
+            Self::Request(process) | Self::Free(process) => Some(process),
+            Self::Tick | Self::Internal => None,
+        }
+    }
+
+    /// The step of a trace that brings it about on a resource. An internal step takes a poll.
+    pub fn input(self, resource: i32) -> Input {
+        match self {
+            Self::Request(process) => Input::request(process.into(), resource),
+            Self::Free(process) => Input::free(process.into(), resource),
+            Self::Tick => Input::TICK,
+            Self::Internal => Input::POLL,
+        }
+    }
+}
+
+impl fmt::Display for Stimulus {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Request(process) => write!(f, "request {process}"),
+            Self::Free(process) => write!(f, "free {process}"),
+            Self::Tick => f.write_str("tick"),
+            Self::Internal => f.write_str("internal"),
+        }
+    }
+}
+
 /// What a call may return.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Returns {
     /// [`Status::OK`].
     #[default]

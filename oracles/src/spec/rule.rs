@@ -23,20 +23,22 @@ pub struct Rule {
     pub line: usize,
     /// Whether it forbids its input.
     pub forbids: bool,
-    pub(super) trigger: Trigger,
-    pub(super) binders: Vec<(Variable, Binder)>,
-    pub(super) guard: Guard,
+    /// Whether its author chose its place, with `before` or by replacing a rule.
+    pub(crate) placed: bool,
+    pub(crate) trigger: Trigger,
+    pub(crate) binders: Vec<(Variable, Binder)>,
+    pub(crate) guard: Guard,
     /// One for each alternative and each order of its replies.
-    pub(super) effects: Vec<Effect>,
+    pub(crate) effects: Vec<Effect>,
 }
 
 /// The first register that holds the sender, or the number of registers if none does. Either way
 /// it is also the sender's [`Variable`].
-pub(super) type Role = usize;
+pub(crate) type Role = usize;
 
 /// A stimulus as the core sees it, with a role in place of the sender's number.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Trigger {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Trigger {
     Tick,
     Internal,
     Request(Role),
@@ -47,6 +49,12 @@ impl Trigger {
     /// How many triggers there are with so many registers.
     pub fn count(registers: usize) -> usize {
         Self::Free(registers).column() + 1
+    }
+
+    /// The triggers that can occur in a control state with so many registers.
+    pub fn all(registers: usize) -> impl Iterator<Item = Self> {
+        let calls = (0..=registers).flat_map(|role| [Self::Request(role), Self::Free(role)]);
+        calls.chain([Self::Tick, Self::Internal])
     }
 
     /// Its column in the table of rules.
@@ -70,7 +78,7 @@ impl Trigger {
 
 /// How a rule gives a value to a variable. With no value to give, the rule does not match.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Binder {
+pub(crate) enum Binder {
     /// `with`: this one process.
     With(Selector),
     /// `for`: any member of the list.
@@ -79,7 +87,7 @@ pub(super) enum Binder {
 
 /// A change to a list or a counter.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Update {
+pub(crate) enum Update {
     Add(Variable, usize),
     Remove(Variable, usize),
     Increment(usize),
@@ -89,7 +97,7 @@ pub(super) enum Update {
 
 /// One thing that a rule may do.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Effect {
+pub(crate) struct Effect {
     pub returns: Returns,
     pub replies: Vec<(ReplyKind, Variable)>,
     pub goto: Option<(usize, Vec<Variable>)>,
@@ -132,15 +140,15 @@ impl Rule {
 
     /// Whether it matches whenever its trigger does.
     #[inline]
-    pub(super) fn is_unconditional(&self) -> bool {
+    pub(crate) fn is_unconditional(&self) -> bool {
         self.binders.is_empty() && self.guard.constant() == Some(true)
     }
 
-    pub(super) fn has_choice(&self) -> bool {
+    pub(crate) fn has_choice(&self) -> bool {
         self.effects.len() > 1 || self.binders.iter().any(|(_, binder)| matches!(binder, Binder::For(_)))
     }
 
-    pub(super) fn symmetry(&self, lists: &[ListKind]) -> Symmetry {
+    pub(crate) fn symmetry(&self, lists: &[ListKind]) -> Symmetry {
         let selectors = self.binders.iter().filter_map(|(_, binder)| match binder {
             Binder::With(selector) => Some(selector.symmetry(lists)),
             Binder::For(_) => None,
@@ -149,14 +157,14 @@ impl Rule {
     }
 
     #[inline]
-    pub(super) fn matches(&self, context: &Context, bindings: &mut Bindings) -> bool {
+    pub(crate) fn matches(&self, context: &Context, bindings: &mut Bindings) -> bool {
         self.is_unconditional()
             || self.each_match(0, context, bindings, &mut |_| ControlFlow::Break(())).is_break()
     }
 
     /// Appends its outcomes if it matches, and says whether it did.
     #[inline]
-    pub(super) fn fire(&self, context: &Context, bindings: &mut Bindings, outcomes: &mut Outcomes) -> bool {
+    pub(crate) fn fire(&self, context: &Context, bindings: &mut Bindings, outcomes: &mut Outcomes) -> bool {
         let mut matched = false;
         let _ = self.each_match(0, context, bindings, &mut |bindings| {
             matched = true;

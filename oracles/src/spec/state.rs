@@ -30,7 +30,7 @@ impl Clone for State {
 
 /// How a list orders its members.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum ListKind {
+pub(crate) enum ListKind {
     /// By arrival.
     Queue,
     /// By process number.
@@ -39,7 +39,7 @@ pub(super) enum ListKind {
 
 /// A number from 0 to a limit, at both of which it saturates.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Counter {
+pub(crate) struct Counter {
     pub limit: u16,
     /// Whether it belongs to one control state, and restarts at each `goto`.
     pub local: bool,
@@ -47,10 +47,10 @@ pub(super) struct Counter {
 
 /// The shape of a spec's states.
 #[derive(Debug)]
-pub(super) struct Layout {
+pub(crate) struct Layout {
     /// How many registers each control state uses.
-    arities: Vec<usize>,
-    counters: Vec<Counter>,
+    pub arities: Vec<usize>,
+    pub counters: Vec<Counter>,
     lists: Vec<ListKind>,
     first_counter: usize,
     first_list: usize,

@@ -36,7 +36,7 @@ impl Suite {
         Machine::explore(spec, topology, processes, Self::MAX_STATES).map(|machine| Self::of(&machine))
     }
 
-    fn of(machine: &Machine) -> Self {
+    pub(crate) fn of(machine: &Machine) -> Self {
         let machine = machine.minimise();
         let (mut arrivals, mut depths) = (vec![None; machine.states()], vec![0; machine.states()]);
         let mut queue = VecDeque::from([0]);
@@ -103,6 +103,11 @@ impl Suite {
     /// The tests for `k` extra states, shortest first. Each starts from a new arbiter and uses
     /// resource 0. None is a prefix of another, and none has a forbidden input.
     pub fn tests(&self, k: usize) -> Vec<Vec<Input>> {
+        self.tests_over(self.machine.inputs(), k)
+    }
+
+    /// The same tests, with a symbol in place of each of the machine's inputs.
+    pub(crate) fn tests_over<T: Copy>(&self, symbols: &[T], k: usize) -> Vec<Vec<T>> {
         let mut tree = Tree::new(self.machine.inputs().len());
         // A node, its state, and how many inputs ago it left the state cover.
         let mut stack = vec![(Tree::ROOT, 0, 0)];
@@ -117,7 +122,7 @@ impl Suite {
                 }
             }
         }
-        tree.leaves(self.machine.inputs())
+        tree.leaves(symbols)
     }
 }
 
@@ -176,10 +181,10 @@ impl Tree {
     }
 
     /// The words that no other extends, shortest first.
-    fn leaves(&self, inputs: &[Input]) -> Vec<Vec<Input>> {
+    fn leaves<T: Copy>(&self, inputs: &[T]) -> Vec<Vec<T>> {
         let mut by_length: Vec<Vec<_>> = Vec::new();
         for leaf in self.nodes.iter().filter(|node| node.is_leaf) {
-            let (mut node, mut test) = (leaf, vec![Input::TICK; leaf.depth]);
+            let (mut node, mut test) = (leaf, vec![inputs[0]; leaf.depth]);
             while node.depth > 0 {
                 test[node.depth - 1] = inputs[node.input];
                 node = &self.nodes[node.parent];

@@ -1,6 +1,7 @@
 //! The second pass: each line adds to a draft of the spec.
 
 use super::Parsed;
+use super::assertion::{self, Roles};
 use super::parameter::Value;
 use super::rule::rule;
 use super::rulebook::{Label, Rulebook};
@@ -13,7 +14,7 @@ use crate::spec::error::choices;
 use crate::spec::guard::Selector;
 use crate::spec::machine::{Machine, Probes};
 use crate::spec::state::{Counter, Layout, ListKind};
-use crate::spec::{LevelLimit, Protocol, Spec};
+use crate::spec::{Claim, Invariant, LevelLimit, Protocol, Spec};
 use crate::syntax::{Source, Span, Token, Tokens};
 
 /// The last `state` line: its state, and the names that it gives to the registers.
@@ -28,6 +29,9 @@ pub(super) struct Draft {
     rulebook: Rulebook,
     probes: Vec<Probes>,
     properties: Vec<Property>,
+    invariants: Vec<Invariant>,
+    claims: Vec<Claim>,
+    roles: Roles,
     levels: Option<LevelLimit>,
     /// What the last file has said.
     changes: Vec<String>,
@@ -41,6 +45,9 @@ impl Draft {
             block: None,
             rulebook: Rulebook::default(),
             properties: Vec::new(),
+            invariants: Vec::new(),
+            claims: Vec::new(),
+            roles: Roles::default(),
             levels: None,
             changes: Vec::new(),
         }
@@ -59,6 +66,7 @@ impl Draft {
 
     pub fn finish(self, name: String, sources: Vec<Source>) -> (Protocol, Vec<Property>) {
         let Declarations { parameters, states, lists, counters } = self.declared;
+        let counter_names = counters.names().map(String::from).collect();
         let counters = counters.values().map(|it| Counter { limit: it.limit, local: it.state.is_some() });
         let layout = Layout::new(
             states.values().copied().collect(),
@@ -69,6 +77,10 @@ impl Draft {
             name,
             sources,
             machine: Machine::new(layout, self.rulebook.rules, self.probes),
+            invariants: self.invariants,
+            claims: self.claims,
+            list_names: lists.names().map(String::from).collect(),
+            counter_names,
             state_names: states.names().map(String::from).collect(),
             parameters: parameters.values(),
             settings: parameters.settings(),
@@ -100,6 +112,8 @@ impl Draft {
             "priority-levels" => self.priority_levels(tokens)?,
             "promises" => self.promises(tokens)?,
             "retracts" => self.retracts(tokens)?,
+            "invariant" => self.invariant(tokens)?,
+            "claim" => self.claim(tokens)?,
             "queue" => self.list(tokens, ListKind::Queue)?,
             "set" => self.list(tokens, ListKind::Set)?,
             "counter" => self.counter(tokens)?,
@@ -108,7 +122,8 @@ impl Draft {
             _ => {
                 return Err(tokens.error(start, format!("no line starts with `{directive}`")).help(
                     "a rule starts with `NAME:`, request, free, tick or internal; the directives are param, \
-                     priority-levels, promises, retracts, property, queue, set, counter, state, owner and waiting",
+                     priority-levels, promises, retracts, property, invariant, claim, queue, set, counter, state, \
+                     owner and waiting",
                 ));
             }
         }
@@ -120,6 +135,7 @@ impl Draft {
         let state = self.declared.states.expect(tokens)?;
         let mut scope = Scope::new(&self.declared);
         scope.bind_registers(tokens)?;
+        scope.variables.names().enumerate().for_each(|(role, name)| self.roles.name(state, role, name));
         self.block = Some(Block { state, registers: scope.variables });
         tokens.expect_newline()
     }
@@ -136,7 +152,11 @@ impl Draft {
         let start = tokens.span();
         let (state, scope) = self.in_state(tokens, start)?;
         let label = Label::eat(tokens)?;
+        let sender = tokens.peek_at(1).clone();
         let (rule, bare) = rule(tokens, scope, state)?;
+        if let (Some(role), Token::Word(name)) = (rule.trigger.sender(), sender) {
+            self.roles.name(state, role, &name);
+        }
         let replaced = self.rulebook.add(tokens, start.to(tokens.previous()), label, rule, bare)?;
         let (state, verb) = (self.declared.states.name(state), if replaced { "replaces" } else { "adds" });
         self.changes.push(format!("in {state}, {verb} {}", text_since(tokens, start)));
@@ -210,16 +230,50 @@ impl Draft {
         let names = separated(tokens, ",", |tokens| {
             let (name, span) = tokens.word("the name of a property")?;
             // A built-in one may be absent only because of the parameters.
-            let promised = || self.properties.iter().map(Property::name);
-            if Property::builtin(&name).is_none() && !promised().any(|known| known == name) {
+            if Property::builtin(&name).is_none() && !self.promised().any(|known| known == name) {
                 let error = tokens.error(span, format!("`{name}` is not promised"));
-                return Err(error.help(choices("promised properties", promised())));
+                return Err(error.help(choices("promised properties", self.promised())));
             }
             Ok(name)
         })?;
         if self.applies(tokens)? {
             self.properties.retain(|property| !names.iter().any(|name| name == property.name()));
+            self.invariants.retain(|invariant| !names.contains(&invariant.name));
+            self.claims.retain(|claim| !names.contains(&claim.name));
         }
+        Ok(())
+    }
+
+    /// The names of the properties, invariants and claims so far.
+    fn promised(&self) -> impl Iterator<Item = &str> {
+        let invariants = self.invariants.iter().map(|invariant| invariant.name.as_str());
+        let claims = self.claims.iter().map(|claim| claim.name.as_str());
+        self.properties.iter().map(Property::name).chain(invariants).chain(claims)
+    }
+
+    /// Takes the name of a new invariant or claim.
+    fn new_promise(&self, tokens: &mut Tokens) -> Parsed<String> {
+        if self.invariants.len() + self.claims.len() == Spec::MAX_PROPERTIES {
+            let help = format!("the limit is {}", Spec::MAX_PROPERTIES);
+            return Err(tokens.error(tokens.previous(), "too many invariants and claims").help(help));
+        }
+        Ok(fresh_name(tokens, |name| self.promised().any(|known| known == name))?.0)
+    }
+
+    fn invariant(&mut self, tokens: &mut Tokens) -> Parsed<()> {
+        let name = self.new_promise(tokens)?;
+        let scope = match self.block {
+            Some(_) => self.in_state(tokens, tokens.previous())?.1,
+            None => Scope::new(&self.declared),
+        };
+        let invariant = assertion::invariant(tokens, name, scope)?;
+        self.invariants.push(invariant);
+        Ok(())
+    }
+
+    fn claim(&mut self, tokens: &mut Tokens) -> Parsed<()> {
+        let name = self.new_promise(tokens)?;
+        self.claims.push(assertion::claim(tokens, name, &self.declared, &self.roles)?);
         Ok(())
     }
 

@@ -4,6 +4,7 @@
 //! states and parameters, so that the second can resolve each name and fold each parameter where
 //! it stands, with the source at hand for an error.
 
+mod assertion;
 mod directive;
 mod parameter;
 mod rule;

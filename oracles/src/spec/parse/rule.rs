@@ -45,6 +45,7 @@ pub(super) fn rule(tokens: &mut Tokens, mut scope: Scope, state: usize) -> Parse
         file: tokens.source().name().into(),
         line: tokens.source().line(start),
         forbids: effects.is_empty(),
+        placed: false,
         trigger,
         binders,
         guard: guard.unwrap_or(Guard::Constant(true)),
@@ -229,7 +230,7 @@ impl Actions<'_> {
     }
 }
 
-fn reply_kind(tokens: &Tokens) -> Option<ReplyKind> {
+pub(super) fn reply_kind(tokens: &Tokens) -> Option<ReplyKind> {
     ReplyKind::ALL.into_iter().find(|kind| kind.word().is_some_and(|word| tokens.at(word)))
 }
 

@@ -75,6 +75,7 @@ impl Rulebook {
         if let Some(old) = replaced {
             self.rules.remove(old);
         }
+        rule.placed = label.before.is_some() || in_place.is_some();
         let place = match (label.before, in_place) {
             (Some(other), _) => self.find(tokens, other, rule.state)?,
             (None, Some(old)) => old,
