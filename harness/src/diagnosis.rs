@@ -145,7 +145,13 @@ impl Diagnosis {
                             self.finding.violates.push(broken);
                         }
                     }
-                    self.finding.consequences.push(transcript.steps);
+                    if transcript.steps.len() == self.finding.trace.len()
+                        && failure.scenario.inputs == *inputs
+                    {
+                        self.finding.trace = transcript.steps;
+                    } else {
+                        self.finding.consequences.push(transcript.steps);
+                    }
                 }
             }
         }

@@ -63,7 +63,7 @@ mod steering;
 mod summary;
 mod survey;
 
-pub use arbcheck_adapters::{Arbiter, Enumerated, Error, Id, Replies};
+pub use arbcheck_adapters::{Arbiter, Enumerated, Error, Id, Replies, export};
 pub use arbcheck_oracles::{Status, Topology};
 pub use arbcheck_reports::{Finding, Report, Verdict};
 pub use check::{Check, Progress};

@@ -35,6 +35,11 @@ impl<'a> Rehearsal<'a> {
         self.outcomes.first().map(|outcome| outcome.state.clone())
     }
 
+    /// The rule that the input fires.
+    pub fn rule(&self, state: &State, input: Input) -> Option<usize> {
+        self.spec.rule(state, self.stimulus(input)?, self.topology)
+    }
+
     pub fn allows(&self, state: &State, input: Input) -> bool {
         match self.stimulus(input) {
             None | Some(Stimulus::Tick) => true,
@@ -60,14 +65,16 @@ impl<'a> Rehearsal<'a> {
         let mut rehearsal = Rehearsal::new(spec, &scenario.topology);
         let (mut states, mut firings) = (BTreeMap::new(), Vec::new());
         for (at, &input) in scenario.inputs.iter().enumerate() {
-            let Some(stimulus) = rehearsal.stimulus(input) else { continue };
+            if rehearsal.stimulus(input).is_none() {
+                continue;
+            }
             let mut resources = i32::MIN..=i32::MAX;
             if input.kind.is_addressed() {
                 states.entry(input.resource).or_insert_with(|| spec.initial());
                 resources = input.resource..=input.resource;
             }
             for (_, state) in states.range_mut(resources) {
-                if let Some(rule) = spec.rule(state, stimulus, &scenario.topology)
+                if let Some(rule) = rehearsal.rule(state, input)
                     && let Some(next) = rehearsal.after(state, input)
                 {
                     let holder = spec.probe(state, Probe::Owner, &scenario.topology).flatten();

@@ -55,6 +55,11 @@ fn later_event() {
 }
 
 #[test]
+fn own_thread() {
+    assert_shim_works("own-thread");
+}
+
+#[test]
 fn bit_mask() {
     assert_shim_works("bit-mask");
 }

@@ -16,9 +16,8 @@ use std::ptr;
 /// refused, and a panic aborts. One thread at a time may call an arbiter.
 ///
 /// ```
-/// use arbcheck_adapters::{Arbiter, Replies, export};
-/// use arbcheck_oracles::Status;
-///
+/// # use arbcheck_adapters::{Arbiter, Replies, export};
+/// # use arbcheck_oracles::Status;
 /// struct Miser;
 ///
 /// impl Arbiter for Miser {

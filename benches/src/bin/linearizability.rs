@@ -3,7 +3,7 @@
 //!     cargo run --release --manifest-path benches/Cargo.toml --bin linearizability
 //!
 //! Both step the same compiled spec, on one resource, so only the searches differ. arbcheck's time
-//! also has its monitors, and the blaming of properties for a history that it rejects.
+//! also has its monitors.
 
 #[path = "../../../oracles/tests/histories/mod.rs"]
 mod histories;
@@ -72,7 +72,7 @@ fn measure(model: &Model, calls: usize, spoilt: bool) -> (f64, f64) {
         histories.iter_mut().for_each(|history| generator.spoil(history));
     }
     let mut referee = Referee::new(&model.spec, &model.topology);
-    let mut channel = Channel::new(&mut referee, Delivery::Threads);
+    let mut channel = Channel::new(&mut referee, Delivery::Threads).without_blame();
     let (our_verdicts, ours) = time(&histories, |history| judge(&mut channel, &mut referee, history));
 
     let reference = Reference { model, states: model.initial(), scratch: &RefCell::default() };

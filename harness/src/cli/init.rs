@@ -28,6 +28,8 @@ enum Shape {
     Getter,
     /// A task or an event loop signals it after the call
     LaterEvent,
+    /// A thread of the library's own calls you
+    OwnThread,
     /// A grant line rises after some cycles of a clock
     BitMask,
 }
@@ -40,6 +42,7 @@ impl Shape {
             Self::Callback => (include_str!("../../templates/callback.c"), "fifo"),
             Self::Getter => (include_str!("../../templates/getter.c"), "index"),
             Self::LaterEvent => (include_str!("../../templates/later-event.c"), "fifo"),
+            Self::OwnThread => (include_str!("../../templates/own-thread.c"), "fifo"),
             Self::BitMask => (include_str!("../../templates/bit-mask.c"), "round-robin"),
         }
     }

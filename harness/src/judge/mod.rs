@@ -163,7 +163,9 @@ impl<'a> Judge<'a> {
     }
 
     fn attach_channel(&mut self) {
-        self.channel = self.brief.mode.delivery.map(|delivery| Channel::new(&mut self.referee, delivery));
+        let channel = self.brief.mode.delivery.map(|delivery| Channel::new(&mut self.referee, delivery));
+        self.channel =
+            if self.brief.seek == Seek::AnyFault { channel.map(Channel::without_blame) } else { channel };
     }
 
     /// One run on a new instance: the source's inputs, then the fair drain.

@@ -1,40 +1,51 @@
 //! Candidates that no series of small steps leads to, for a trace that shrinking is stuck on.
 
-use super::edits::{Candidates, Editor, listed, used};
+use super::edits::{Candidates, Editor, listed};
 use crate::neighbourhood::continuations;
+use crate::rehearsal::Rehearsal;
 use crate::sources::stress::Lasso;
-use crate::sources::walk::Dice;
-use crate::steering::Axis;
-use arbcheck_oracles::InputKind;
+use crate::space::Stage;
+use arbcheck_oracles::Input;
+use arbcheck_oracles::spec::Spec;
 use arbcheck_reports::Scenario;
+use rustc_hash::FxHashSet;
+use std::collections::{BTreeMap, VecDeque};
 
-/// Shorter traces are searched exhaustively, and longer ones have too many neighbours.
-const MUTATED: std::ops::RangeInclusive<usize> = 6..=24;
-const MUTATIONS: usize = 6_000;
+/// Shorter traces are searched exhaustively, and longer ones repeat a cycle.
+const REROUTED: std::ops::RangeInclusive<usize> = 6..=32;
+/// The routes to try for one rule, and the states to visit on the way.
+const MOST_ROUTES: usize = 48;
+const MOST_STATES: usize = 6_000;
 /// Shorter traces fill nothing up, and longer ones cost too much to rebuild in every way.
 const REBUILT: std::ops::RangeInclusive<usize> = 12..=100;
 
 impl<'a> Editor<'a> {
-    /// With an input or two dropped, and a few others changed. The same for every seed.
-    pub(super) fn mutations(self) -> Candidates<'a> {
-        let numbers = Axis::BOTH.map(|axis| used(self.scenario, axis));
-        let wanted = MUTATED.contains(&self.scenario.inputs.len())
-            && numbers.iter().all(|numbers| !numbers.is_empty());
-        listed((0..MUTATIONS).filter(|_| wanted).collect(), move |&index| {
-            let (mut dice, mut mutant) = (Dice::new(0, index), self.scenario.clone());
-            for _ in 0..=dice.below(2) {
-                mutant.inputs.remove(dice.below(mutant.inputs.len()));
+    /// The shortest ways to fire a rule as often as the trace does, then up to two inputs.
+    pub(super) fn other_routes(self) -> Candidates<'a> {
+        let (inputs, stage) = (&self.scenario.inputs, self.space.stage(&[3, 2, 1], 1));
+        let mut counts = BTreeMap::<usize, usize>::new();
+        if REROUTED.contains(&inputs.len()) {
+            Rehearsal::firings(self.spec, self.scenario)
+                .iter()
+                .for_each(|firing| *counts.entry(firing.rule).or_default() += 1);
+        }
+        // The last firing may only be what shows the fault.
+        let goals = counts.into_iter().flat_map(|(rule, count)| [(rule, count), (rule, count - 1)]);
+        let tail =
+            &inputs[inputs.iter().rposition(|input| input.kind.is_call()).map_or(0, |last| last + 1)..];
+        let mut candidates = Vec::new();
+        for (rule, times) in goals.filter(|&(_, times)| times > 1) {
+            for route in routes(self.spec, &stage, rule, times, inputs.len() - 1) {
+                let route = Scenario { topology: stage.topology.clone(), inputs: route };
+                let room = (inputs.len() - 1 - route.inputs.len()).min(2);
+                let (topology, ends) = continuations(self.spec, self.space, &route, room, 150);
+                let whole = |end: Vec<Input>| [&route.inputs, &end, tail].concat();
+                candidates.extend(ends.into_iter().map(|end| (topology.clone(), whole(end))));
             }
-            for _ in 0..=dice.below(3) {
-                let (at, axis) = (dice.below(mutant.inputs.len()), dice.pick(&Axis::BOTH));
-                let input = &mut mutant.inputs[at];
-                match dice.below(4) {
-                    _ if !input.kind.is_call() => {}
-                    0 => input.kind = dice.pick(&[InputKind::Request, InputKind::Free]),
-                    _ => *input = axis.set(*input, dice.pick(&numbers[axis as usize])),
-                }
-            }
-            Some(mutant)
+        }
+        candidates.sort_by_key(|(_, inputs)| inputs.len());
+        listed(candidates, |(topology, inputs)| {
+            Some(Scenario { topology: topology.clone(), inputs: inputs.clone() })
         })
     }
 
@@ -54,4 +65,37 @@ impl<'a> Editor<'a> {
             Some(Scenario { topology: topology.clone(), inputs })
         })
     }
+}
+
+/// Ways of at most `longest` inputs that end as the rule fires for the given time, shortest first.
+fn routes(spec: &Spec, stage: &Stage, rule: usize, times: usize, longest: usize) -> Vec<Vec<Input>> {
+    let mut rehearsal = Rehearsal::new(spec, &stage.topology);
+    let (mut routes, mut seen) = (Vec::new(), FxHashSet::default());
+    let mut queue = VecDeque::from([(spec.initial(), 0, Vec::new())]);
+    while let Some((state, fired, way)) = queue.pop_front()
+        && routes.len() < MOST_ROUTES
+    {
+        let mut named = Vec::new();
+        spec.processes(&state, |process| named.push(i32::from(process)));
+        // One stranger of a group stands for the others.
+        let strangers =
+            stage.processes.iter().filter_map(|group| group.iter().find(|process| !named.contains(process)));
+        let calls = strangers
+            .chain(&named)
+            .flat_map(|&process| [Input::request(process, 0), Input::free(process, 0)]);
+        for input in calls.chain(spec.has_ticks().then_some(Input::TICK)) {
+            let Some(next) = rehearsal.after(&state, input) else { continue };
+            let fired = fired + usize::from(rehearsal.rule(&state, input) == Some(rule));
+            let longer = || [&way[..], &[input]].concat();
+            if fired == times {
+                routes.push(longer());
+            } else if way.len() + times - fired < longest
+                && seen.len() < MOST_STATES
+                && seen.insert((next.clone(), fired))
+            {
+                queue.push_back((next, fired, longer()));
+            }
+        }
+    }
+    routes
 }

@@ -84,7 +84,7 @@ impl<'a> Minimiser<'a> {
             }
             if self.tries == 1 && self.lab.resets() {
                 self.apply(|editor| editor.other_cycles())?;
-                self.apply(|editor| editor.mutations())?;
+                self.apply(|editor| editor.other_routes())?;
             }
             if self.length() < length {
                 continue;

@@ -78,6 +78,13 @@ struct Lane {
 }
 
 impl Lane {
+    fn clear(&mut self) {
+        (self.used, self.ambiguous) = (false, false);
+        self.orders.clear();
+        self.sent.clear();
+        self.heard.clear();
+    }
+
     /// Reads the replies in every way that keeps their order, and puts none before its cause.
     fn blame(&self, referee: &mut Referee, resource: usize) -> Vec<Fault> {
         let replies: Vec<_> = self.heard.iter().map(|heard| heard.reply).collect();
@@ -111,7 +118,10 @@ pub struct Channel {
     lanes: Vec<Lane>,
     used: Vec<usize>,
     quiescent: bool,
+    /// Whether it works out which properties a history breaks that the spec cannot explain.
+    blames: bool,
     outcomes: Outcomes,
+    graph: threads::Graph,
     verdict: Option<Verdict>,
 }
 
@@ -125,14 +135,21 @@ impl Channel {
             lanes,
             used: Vec::new(),
             quiescent: true,
+            blames: true,
             outcomes: Outcomes::default(),
+            graph: threads::Graph::default(),
             verdict: None,
         }
     }
 
+    /// For a judge that stops at the first fault, and need not know what else is broken.
+    pub fn without_blame(self) -> Self {
+        Self { blames: false, ..self }
+    }
+
     /// Starts a new run.
     pub fn reset(&mut self) {
-        self.used.drain(..).for_each(|resource| self.lanes[resource] = Lane::default());
+        self.used.drain(..).for_each(|resource| self.lanes[resource].clear());
         (self.quiescent, self.verdict) = (true, None);
     }
 
@@ -317,7 +334,7 @@ impl Channel {
         self.keep(resource, reason, |order| order.owed.is_empty() && !is_due(order));
         let lane = &mut self.lanes[resource];
         if lane.orders.is_empty() {
-            let faults = lane.blame(referee, resource);
+            let faults = if self.blames { lane.blame(referee, resource) } else { Vec::new() };
             self.verdict.get_or_insert_default().faults.extend(faults);
             (lane.sent, lane.heard) = (Vec::new(), Vec::new());
         } else if lane.orders.iter().all(|order| order.state == lane.orders[0].state) {

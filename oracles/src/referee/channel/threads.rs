@@ -9,8 +9,9 @@ use crate::referee::situation::Setting;
 use crate::referee::{Referee, stimulus};
 use crate::spec::{Outcomes, State};
 use crate::{Input, Process, Reply, ReplyKind, Status};
-use rustc_hash::{FxHashMap, FxHashSet};
-use std::ops::Range;
+use hashbrown::HashTable;
+use rustc_hash::{FxBuildHasher, FxHashSet};
+use std::hash::BuildHasher;
 
 /// With more orders than this alive at once, the history is left undecided.
 const MOST_ORDERS: usize = 20_000;
@@ -33,21 +34,36 @@ pub struct Call {
 /// The states that one search has met, by number, and where each call leads from them.
 /// Many sets of calls reach the same state, and the spec is stepped once for them all.
 #[derive(Default)]
-struct Graph {
+pub(super) struct Graph {
+    /// The first `count` are in use. The rest keep their buffers.
     states: Vec<State>,
-    numbers: FxHashMap<State, usize>,
-    /// For a state and a call, a part of `targets`.
-    edges: FxHashMap<(usize, usize), Range<usize>>,
+    count: usize,
+    numbers: HashTable<usize>,
+    /// For each state and call, a part of `targets`.
+    edges: Vec<[Option<(u32, u32)>; Channel::MOST_CALLS]>,
     targets: Vec<usize>,
 }
 
 impl Graph {
+    fn clear(&mut self) {
+        self.count = 0;
+        self.numbers.clear();
+        self.edges.clear();
+        self.targets.clear();
+    }
+
     fn number(&mut self, state: &State) -> usize {
-        self.numbers.get(state).copied().unwrap_or_else(|| {
-            self.numbers.insert(state.clone(), self.states.len());
-            self.states.push(state.clone());
-            self.states.len() - 1
-        })
+        let hash = |state: &State| FxBuildHasher.hash_one(state);
+        let is_same = |&known: &usize| self.states[known] == *state;
+        let entry = self.numbers.entry(hash(state), is_same, |&known| hash(&self.states[known]));
+        let number = *entry.or_insert(self.count).get();
+        if number == self.count {
+            self.count += 1;
+            self.states.resize_with(self.count.max(self.states.len()), State::default);
+            self.states[number].clone_from(state);
+            self.edges.push(Default::default());
+        }
+        number
     }
 
     /// The states in which the spec can be once the call has had its effect.
@@ -59,8 +75,8 @@ impl Graph {
         setting: &Setting,
         outcomes: &mut Outcomes,
     ) -> &[usize] {
-        if let Some(known) = self.edges.get(&(state, call)) {
-            return &self.targets[known.clone()];
+        if let Some((first, end)) = self.edges[state][call] {
+            return &self.targets[first as usize..end as usize];
         }
         let first = self.targets.len();
         outcomes.clear();
@@ -71,7 +87,7 @@ impl Graph {
                 self.targets.push(target);
             }
         }
-        self.edges.insert((state, call), first..self.targets.len());
+        self.edges[state][call] = Some((first as u32, self.targets.len() as u32));
         &self.targets[first..]
     }
 }
@@ -144,11 +160,8 @@ impl Channel {
             replies: &replies[at],
         };
         let ready = |done: usize| {
-            before
-                .iter()
-                .enumerate()
-                .filter(move |&(at, before)| done >> at & 1 == 0 && before & !done == 0)
-                .map(|(at, _)| at)
+            let unblocked = |(at, before): (usize, &usize)| usize::from(before & !done == 0) << at;
+            ones(before.iter().enumerate().map(unblocked).sum::<usize>() & !done)
         };
 
         self.lane(&referee.setting, resource);
@@ -156,11 +169,13 @@ impl Channel {
         // Each entry of a level has its calls done, its state, and its last entry in `trail`.
         let mut trail: Vec<(usize, Option<usize>)> =
             (0..lane.orders.len()).map(|order| (order, None)).collect();
-        let mut graph = Graph::default();
+        let graph = &mut self.graph;
+        graph.clear();
         let mut level: Vec<_> =
             lane.orders.iter().enumerate().map(|(at, order)| (0, graph.number(&order.state), at)).collect();
+        let mut longer = Vec::with_capacity(64);
         for _ in 0..calls.len() {
-            let mut longer = Vec::with_capacity(level.len());
+            longer.clear();
             for &(done, state, last) in &level {
                 for at in ready(done) {
                     for &next in graph.after(state, at, effect(at), &referee.setting, &mut self.outcomes) {
@@ -177,7 +192,7 @@ impl Channel {
                 self.verdict.get_or_insert_default().undecided = true;
                 return;
             }
-            level = longer;
+            std::mem::swap(&mut level, &mut longer);
         }
 
         let extend = |(_, state, mut last): (usize, usize, usize)| {
@@ -208,8 +223,19 @@ impl Channel {
                 "the spec does not allow this answer"
             });
         }
-        let next = |_, done: usize| ready(done).map(|at| (done | 1 << at, effect(at))).collect();
-        let faults = blame::every_order(referee, resource, calls.len(), next);
-        self.verdict.get_or_insert_default().faults.extend(faults);
+        if self.blames {
+            let next = |_, done: usize| ready(done).map(|at| (done | 1 << at, effect(at))).collect();
+            let faults = blame::every_order(referee, resource, calls.len(), next);
+            self.verdict.get_or_insert_default().faults.extend(faults);
+        }
     }
+}
+
+/// The places of the bits that are set.
+fn ones(mut bits: usize) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let place = (bits != 0).then(|| bits.trailing_zeros() as usize)?;
+        bits &= bits - 1;
+        Some(place)
+    })
 }
