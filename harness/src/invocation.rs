@@ -82,6 +82,12 @@ impl<'a> Invocation<'a> {
         )
     }
 
+    /// The options alone, for a command that has another kind of subject.
+    #[cfg(feature = "logs")]
+    pub fn into_words(self) -> Vec<String> {
+        self.words
+    }
+
     /// An expression for the `Check`.
     pub fn rust(&self) -> String {
         let start = match self.build {

@@ -127,7 +127,7 @@ pub struct Replays {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Step {
-    /// The kind of input.
+    /// The kind of input. In a log, `poll` stands for replies that no logged input accounts for.
     #[cfg_attr(test, schemars(schema_with = "crate::json::schema::input_kind"))]
     pub input: InputKind,
     /// The sender, if the kind has one.
@@ -230,6 +230,9 @@ impl From<Reply> for Event {
 pub struct LogLine {
     /// Its number, from 1.
     pub line: u64,
-    /// Its columns other than the event, the process and the resource.
+    /// Its time, as it was written.
+    #[serde(default)]
+    pub time: Option<String>,
+    /// Its columns that have no meaning to arbcheck.
     pub columns: BTreeMap<String, String>,
 }

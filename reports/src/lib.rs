@@ -19,6 +19,7 @@ mod reproducer;
 mod scenario;
 mod synopsis;
 mod terminal;
+mod timing;
 mod wording;
 
 pub use comparison::Comparison;
@@ -32,4 +33,5 @@ pub use report::{
 };
 pub use reproducer::Reproducer;
 pub use scenario::{Scenario, TraceError};
+pub use timing::{Durations, Timing};
 pub use wording::{counted, printable};

@@ -2,7 +2,7 @@
 
 use crate::comparison::Change;
 use crate::wording::{grouped, printable_lines};
-use crate::{Comparison, Outcome, PropertyResult, Report, printable};
+use crate::{Comparison, Outcome, PropertyResult, Report, Timing, printable};
 
 impl Report {
     /// The report as Markdown.
@@ -16,6 +16,10 @@ impl Report {
             format!("Against the spec {}: {}.", text(&self.spec_line()), self.tally()),
             table(head, self.criteria().into_iter().map(row)),
         ];
+        if !self.timings.is_empty() {
+            let rows = self.timings.iter().flat_map(Timing::rows).map(Vec::from);
+            blocks.push(table(Timing::HEADINGS.map(String::from).into(), rows));
+        }
         for (number, finding) in (1..).zip(&self.findings) {
             blocks.push(format!("### Finding {number}: {}", text(&finding.violates.join(", "))));
             blocks.push(fenced(&self.finding_text(finding)));

@@ -1,6 +1,6 @@
 //! The outcome of a whole check.
 
-use crate::{Finding, LogLine, Provenance};
+use crate::{Finding, LogLine, Provenance, Timing};
 use arbcheck_oracles::Topology;
 use serde::{Deserialize, Serialize};
 
@@ -32,6 +32,9 @@ pub struct Report {
     pub findings: Vec<Finding>,
     /// The requests still unanswered where a log ends. They are not violations.
     pub open_waits: Vec<OpenWait>,
+    /// For a log with times: how long its processes waited and held, by priority.
+    #[serde(default)]
+    pub timings: Vec<Timing>,
     /// What the check has established.
     pub guarantees: Vec<String>,
     /// What it did not try, or did not finish.
@@ -62,6 +65,7 @@ impl Default for Report {
             properties: Vec::new(),
             findings: Vec::new(),
             open_waits: Vec::new(),
+            timings: Vec::new(),
             guarantees: Vec::new(),
             left_out: Vec::new(),
             notes: Vec::new(),

@@ -1,7 +1,9 @@
 //! What every form says about a report, so that they all say the same.
 
 use crate::wording::{counted, grouped};
-use crate::{Coverage, Finding, Hits, OpenWait, Outcome, PropertyResult, Replays, Report, Size, Step};
+use crate::{
+    Coverage, Finding, Hits, Minimality, OpenWait, Outcome, PropertyResult, Replays, Report, Size, Step,
+};
 use arbcheck_oracles::InputKind;
 
 pub(crate) const INVALID_NUMBERS: &str = "it uses a process or resource number that does not exist";
@@ -61,6 +63,15 @@ impl Report {
             return "it fails before the first input".into();
         };
         let names = &self.names;
+        if let Some(observed) = step.observed.as_ref().filter(|_| step.is_unprompted()) {
+            let owed = match &step.expected[..] {
+                [expected] if expected != observed => {
+                    format!(", where the spec has {}", clip(names.answer(expected)))
+                }
+                _ => String::new(),
+            };
+            return format!("{}`{}` shows a fault{owed}", place(step), clip(names.answer(observed)));
+        }
         let what = match (&step.observed, &step.expected[..]) {
             (None, _) => "does not return".into(),
             (Some(observed), [expected]) if observed != expected => {
@@ -83,7 +94,7 @@ impl Report {
         let names = &self.names;
         let (earlier, last) = trace.split_at(trace.len().saturating_sub(SYMPTOM_INPUTS));
         let mut parts = Vec::from_iter((!earlier.is_empty()).then(|| format!("({})", inputs(earlier))));
-        parts.extend(last.iter().map(|step| names.input(step)));
+        parts.extend(last.iter().filter(|step| !step.is_unprompted()).map(|step| names.input(step)));
         let step = trace.last();
         let place = step.map(place);
         let answer = step.and_then(|step| step.observed.as_ref()).map(|answer| clip(names.answer(answer)));
@@ -118,7 +129,10 @@ impl Report {
 impl Finding {
     /// As in `3 inputs; shortest on this topology`.
     pub(crate) fn claim(&self) -> String {
-        format!("{}; {}", inputs(&self.trace), self.minimality)
+        match self.minimality {
+            Minimality::LogExcerpt => self.minimality.to_string(),
+            minimality => format!("{}; {minimality}", inputs(&self.trace)),
+        }
     }
 
     /// How often it fails, unless it always does.
@@ -161,7 +175,8 @@ fn sizes(sizes: &[Size]) -> Option<String> {
 /// Where in its log the step is, as the start of a sentence.
 fn place(step: &Step) -> String {
     let noun = if step.lines.len() == 1 { "line" } else { "lines" };
-    step.line_range().map(|range| format!("{noun} {range}: ")).unwrap_or_default()
+    let time = step.lines.last().and_then(|line| line.time.as_ref()).map(|time| format!(", time {time}"));
+    step.line_range().map(|range| format!("{noun} {range}{}: ", time.unwrap_or_default())).unwrap_or_default()
 }
 
 pub(crate) fn inputs(trace: &[Step]) -> String {

@@ -2,7 +2,7 @@
 
 use crate::fold::runs;
 use crate::{Answer, Event, LogLine, Minimality, Names, Outcome, Step, Verdict};
-use arbcheck_oracles::{Process, Topology};
+use arbcheck_oracles::{InputKind, Process, Topology};
 use std::fmt;
 
 impl Names {
@@ -20,6 +20,7 @@ impl Names {
     pub fn input(&self, step: &Step) -> String {
         match (step.process, step.resource) {
             (Some(process), Some(resource)) => self.addressed(step.input.word(), process, resource),
+            _ if step.is_unprompted() => "-".into(),
             _ => step.input.word().into(),
         }
     }
@@ -109,10 +110,16 @@ pub(crate) fn topology(topology: &Topology) -> String {
 }
 
 impl Step {
-    /// Its lines in a log, as in `12` or `12-13`.
+    /// Its lines in a log, as in `12`, `12-13` or, with others between them, `12,15`.
     pub(crate) fn line_range(&self) -> Option<String> {
         let (first, last) = (self.lines.first()?.line, self.lines.last()?.line);
-        Some(if first == last { first.to_string() } else { format!("{first}-{last}") })
+        let joint = if last.saturating_sub(first) < self.lines.len() as u64 { '-' } else { ',' };
+        Some(if first == last { first.to_string() } else { format!("{first}{joint}{last}") })
+    }
+
+    /// Whether it is replies in a log that has no input for them.
+    pub(crate) fn is_unprompted(&self) -> bool {
+        self.input == InputKind::Poll && !self.lines.is_empty()
     }
 
     /// Its lines in a log, or else its position in the trace.
@@ -134,7 +141,9 @@ impl Step {
 impl LogLine {
     /// Its other columns, as in `time=0.25 task=main`.
     pub(crate) fn remarks(&self) -> String {
-        let columns: Vec<_> = self.columns.iter().map(|(name, value)| format!("{name}={value}")).collect();
+        let time = self.time.iter().map(|time| format!("time={time}"));
+        let columns: Vec<_> =
+            time.chain(self.columns.iter().map(|(name, value)| format!("{name}={value}"))).collect();
         printable(&columns.join(" "))
     }
 }

@@ -1,7 +1,7 @@
 //! `monitor`: the command that judges a recorded log.
 
 use super::options::{Configure, SpecOptions, assignment};
-use super::output::Output;
+use super::output::{self, Output};
 use arbcheck::{Error, Log, Verdict};
 use arbcheck_reports::Scenario;
 use clap::Args;
@@ -14,10 +14,41 @@ pub struct Monitor {
     /// The priority of each process, by number or as wheels=1,radio=2 [default: inferred]
     #[arg(long, value_name = "1,1,2", value_parser = priorities)]
     priorities: Option<Priorities>,
+    /// Replies may lag behind later inputs, as behind a mailbox
+    #[arg(long)]
+    deferred: bool,
+    /// The log starts while resources may be held
+    #[arg(long)]
+    mid_run: bool,
+    /// Read only grants, frees and revokes [default: if the log has no requests]
+    #[arg(long)]
+    holds_only: bool,
+    /// Stop at the first finding
+    #[arg(long)]
+    fail_fast: bool,
+    /// Record the SHA-256 of the log in the report
+    #[arg(long)]
+    sha256: bool,
+    #[command(flatten)]
+    names: Names,
     #[command(flatten)]
     spec: SpecOptions,
     #[command(flatten)]
     output: Output,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "The log's own names")]
+struct Names {
+    /// Its name for event, process, resource or time, as in process=task,time=ts
+    #[arg(long = "column", value_name = "OURS=THEIRS", value_delimiter = ',', value_parser = assignment)]
+    columns: Vec<(String, String)>,
+    /// Its words for events, as in grant=acq,free=rel,ignore=heartbeat
+    #[arg(long = "event", value_name = "OURS=THEIRS", value_delimiter = ',', value_parser = assignment)]
+    events: Vec<(String, String)>,
+    /// The columns of a log that has no header, as in event,process,resource
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    header: Vec<String>,
 }
 
 #[derive(Clone)]
@@ -37,8 +68,18 @@ impl Monitor {
                 Priorities::ByName(list) => {
                     log.each(list, |log, (name, priority)| log.priority(name, priority))
                 }
-            });
-        self.output.deliver(&[self.log], || log.run())
+            })
+            .each(self.names.columns, |log, (ours, theirs)| log.column(ours, theirs))
+            .each(self.names.events, |log, (ours, theirs)| log.event(ours, theirs))
+            .header(self.names.header)
+            .when(self.deferred, Log::deferred)
+            .when(self.mid_run, Log::mid_run)
+            .when(self.holds_only, Log::holds_only)
+            .when(self.fail_fast, Log::fail_fast)
+            .when(self.sha256, Log::sha256);
+        // A pipe may stay open for hours, so its faults are told as they come.
+        let is_pipe = !self.log.is_file();
+        self.output.deliver(&[self.log], || if is_pipe { log.follow(output::alert) } else { log.run() })
     }
 }
 

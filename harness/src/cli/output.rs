@@ -107,9 +107,17 @@ pub fn print(text: impl Display) -> Result<(), Error> {
 }
 
 pub fn complain(message: &str) {
-    let style = AnsiColor::Red.on_default().bold();
     // An error with a source excerpt brings its own heading.
-    let message = message.strip_prefix("error: ").unwrap_or(message);
+    shout("error", message.strip_prefix("error: ").unwrap_or(message));
+}
+
+/// Tells of a fault ahead of the report.
+pub fn alert(message: &str) {
+    shout("violated", message);
+}
+
+fn shout(heading: &str, message: &str) {
+    let style = AnsiColor::Red.on_default().bold();
     // If this fails too, the exit code is all that is left.
-    let _ = writeln!(anstream::stderr(), "{style}error{style:#}: {message}");
+    let _ = writeln!(anstream::stderr(), "{style}{heading}{style:#}: {message}");
 }

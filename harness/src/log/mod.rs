@@ -1,105 +1,205 @@
-//! Judges a recorded log.
+//! Judges a recorded log, in one pass.
 //!
-//! `records` reads its lines, and `exchanges` groups each input with its replies for the `audit`.
-//! If no priorities are given, a `survey` first reads the log once to infer them.
+//! `records` reads its lines, and `entries` turns them into inputs and replies for the `audit`.
+//! If no priorities are given, the `survey` infers them on the way.
 
 mod audit;
-mod exchanges;
+mod dialect;
+mod entries;
+mod hashing;
+mod mark;
 mod records;
 mod roll;
 mod survey;
+mod text;
+mod times;
 
+use crate::invocation::Invocation;
 use crate::settings::Settings;
 use crate::{Error, Report};
 use arbcheck_oracles::spec::Spec;
-use audit::Audit;
-use exchanges::Exchanges;
+use arbcheck_reports::Scenario;
+use audit::{Audit, Reading};
+use dialect::{Dialect, Mapping};
+use entries::Entries;
+use hashing::Hashing;
 use roll::Roll;
 use std::fmt::Display;
 use std::fs::File;
-use std::io::{self, Read, Seek};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 /// Judges the events in a CSV or JSON Lines file, or on standard input if the path is `-`.
 ///
 /// ```no_run
-/// let report = arbcheck::log("drive.csv").priorities([1, 1, 2]).run()?;
+/// let report = arbcheck::log("drive.csv").priorities([1, 1, 2]).event("grant", "acquired").run()?;
 /// assert!(report.findings.is_empty(), "{report}");
 /// # Ok::<(), arbcheck::Error>(())
 /// ```
 pub fn log(path: impl Into<PathBuf>) -> Log {
-    Log { path: path.into(), settings: Settings::default(), priorities: Vec::new() }
+    Log { path: path.into(), ..Log::default() }
 }
 
 /// A log that has not been judged yet.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 #[must_use = "a log is not read until `run` is called"]
 pub struct Log {
     path: PathBuf,
     settings: Settings,
     priorities: Vec<(String, u32)>,
+    mapping: Mapping,
+    reading: Reading,
+    sha256: bool,
 }
 
 impl Log {
-    /// The protocol: the name of a built-in spec, or the path of a spec file. The default is `index`.
-    pub fn spec(mut self, name_or_path: &str) -> Self {
-        self.settings.spec.spec = name_or_path.into();
+    fn with(mut self, change: impl FnOnce(&mut Self)) -> Self {
+        change(&mut self);
         self
+    }
+
+    /// The protocol: the name of a built-in spec, or the path of a spec file. The default is `index`.
+    pub fn spec(self, name_or_path: &str) -> Self {
+        self.with(|log| log.settings.spec.spec = name_or_path.into())
     }
 
     /// Sets a parameter of the spec.
-    pub fn param(mut self, name: impl Into<String>, value: impl ToString) -> Self {
-        self.settings.spec.params.push((name.into(), value.to_string()));
-        self
+    pub fn param(self, name: impl Into<String>, value: impl ToString) -> Self {
+        self.with(|log| log.settings.spec.params.push((name.into(), value.to_string())))
     }
 
     /// Adds the LTL properties in a file.
-    pub fn properties_file(mut self, path: impl Into<PathBuf>) -> Self {
-        self.settings.property_files.push(path.into());
-        self
+    pub fn properties_file(self, path: impl Into<PathBuf>) -> Self {
+        self.with(|log| log.settings.property_files.push(path.into()))
     }
 
     /// The priorities of the processes 0, 1, 2 and so on. By default they are inferred from the log.
     pub fn priorities(self, priorities: impl Into<Vec<u32>>) -> Self {
-        priorities
-            .into()
-            .into_iter()
-            .enumerate()
-            .fold(self, |log, (process, priority)| log.priority(process, priority))
+        let numbered = priorities.into().into_iter().enumerate();
+        numbered.fold(self, |log, (process, priority)| log.priority(process, priority))
     }
 
     /// The priority of one process, by the name or number that the log has for it.
-    /// If any process is given one, all must be.
-    pub fn priority(mut self, process: impl ToString, priority: u32) -> Self {
-        self.priorities.push((process.to_string(), priority));
-        self
+    /// If any process is given one, all must be, in the order that the arbiter counts them in.
+    pub fn priority(self, process: impl ToString, priority: u32) -> Self {
+        self.with(|log| log.priorities.push((process.to_string(), priority)))
+    }
+
+    /// What the log calls the column `event`, `process`, `resource` or `time`.
+    pub fn column(self, ours: impl Into<String>, theirs: impl Into<String>) -> Self {
+        self.with(|log| log.mapping.columns.push((ours.into(), theirs.into())))
+    }
+
+    /// A word that the log has for an event, such as `grant`. The lines of an `ignore` are skipped.
+    pub fn event(self, ours: impl Into<String>, theirs: impl Into<String>) -> Self {
+        self.with(|log| log.mapping.events.push((ours.into(), theirs.into())))
+    }
+
+    /// The names of the columns, for a log that has no header.
+    pub fn header(self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.with(|log| log.mapping.header = names.into_iter().map(Into::into).collect())
+    }
+
+    /// Lets replies lag behind later inputs, as those of an arbiter behind a mailbox do.
+    pub fn deferred(self) -> Self {
+        self.with(|log| log.reading.deferred = true)
+    }
+
+    /// Lets the log start while resources are held.
+    pub fn mid_run(self) -> Self {
+        self.with(|log| log.reading.mid_run = true)
+    }
+
+    /// Reads only grants, frees and revokes, as is done unasked with a log that has no requests.
+    pub fn holds_only(self) -> Self {
+        self.with(|log| log.reading.holds_only = true)
+    }
+
+    /// Stops at the first finding.
+    pub fn fail_fast(self) -> Self {
+        self.with(|log| log.reading.fail_fast = true)
+    }
+
+    /// Records the SHA-256 of the log in the report. That slows the reading.
+    pub fn sha256(self) -> Self {
+        self.with(|log| log.sha256 = true)
     }
 
     /// Reads the log. An error means that it could not be judged; a fault is a finding in the report.
     pub fn run(self) -> Result<Report, Error> {
+        self.follow(|_| {})
+    }
+
+    /// As [`run`](Self::run), and passes on a line of text for each fault as soon as it is read.
+    pub fn follow(self, mut alert: impl FnMut(&str)) -> Result<Report, Error> {
         let started = Instant::now();
         let spec = self.settings.load_spec()?;
-        let report = if self.priorities.is_empty() {
-            let mut file = self.open_for_two_passes().map_err(|error| self.unreadable(error))?;
-            let priorities = survey::priorities(&spec, self.exchanges(&file, Roll::open_to_processes())?)?;
-            file.rewind().map_err(|error| self.unreadable(error))?;
-            let mut report = self.audit(&spec, &priorities, file)?;
-            report.notes.extend(survey::note(&spec, &priorities));
-            report
+        let mut source = self.open().map_err(|error| {
+            Error(format!("cannot read the log {}: {error}; check the path", self.name()))
+        })?;
+        let mut report;
+        if self.sha256 {
+            let mut source = Hashing::new(source);
+            report = self.audit(&spec, &mut source, &mut alert)?;
+            let is_whole = !self.reading.fail_fast || report.findings.is_empty();
+            report.provenance.files.extend(is_whole.then(|| source.finish(self.name())));
         } else {
-            self.audit(&spec, &self.priorities, self.open().map_err(|error| self.unreadable(error))?)?
-        };
+            report = self.audit(&spec, &mut source, &mut alert)?;
+        }
+        report.provenance.command = self.command();
         Ok(Report { subject: self.name(), seconds: started.elapsed().as_secs_f64(), ..report })
     }
 
-    fn audit(&self, spec: &Spec, priorities: &[(String, u32)], source: impl Read) -> Result<Report, Error> {
-        let (names, priorities): (Vec<_>, Vec<_>) = priorities.iter().cloned().unzip();
-        Audit::run(spec, priorities, self.exchanges(source, Roll::closed(&names).map_err(Error)?)?)
+    fn audit(
+        &self,
+        spec: &Spec,
+        source: &mut dyn Read,
+        alert: &mut dyn FnMut(&str),
+    ) -> Result<Report, Error> {
+        let dialect = Dialect::new(&self.mapping).map_err(Error)?;
+        let processes = match &self.priorities[..] {
+            [] => Roll::open_to_processes(),
+            given => Roll::closed(given.iter().map(|(name, _)| name.as_str())).map_err(Error)?,
+        };
+        let priorities = self.priorities.iter().map(|&(_, priority)| priority).collect();
+        let audit = Audit::new(spec, priorities, self.reading).map_err(Error)?;
+        Entries::new(source, dialect, processes).and_then(|entries| audit.run(entries, alert)).map_err(
+            |Flaw { line, message }| {
+                Error(format!("{}:{line}: {}", self.name(), arbcheck_reports::printable(&message)))
+            },
+        )
     }
 
-    fn exchanges<'a>(&self, source: impl Read + 'a, processes: Roll) -> Result<Exchanges<'a>, Error> {
-        Exchanges::new(self.name(), source, processes)
+    /// The command that reads the log in the same way.
+    fn command(&self) -> String {
+        let mut words = vec!["arbcheck".into(), "monitor".into(), self.path.display().to_string()];
+        words.extend(Invocation::new(None, &self.settings).into_words());
+        let (names, priorities): (Vec<_>, Vec<_>) = self.priorities.iter().cloned().unzip();
+        let priorities = if names.iter().enumerate().all(|(number, name)| *name == number.to_string()) {
+            Scenario::priorities_text(&priorities)
+        } else {
+            let named: Vec<_> =
+                self.priorities.iter().map(|(name, level)| format!("{name}={level}")).collect();
+            named.join(",")
+        };
+        let pair = |option| move |(ours, theirs): &(String, String)| (option, format!("{ours}={theirs}"));
+        let options = [("--priorities", priorities), ("--header", self.mapping.header.join(","))]
+            .into_iter()
+            .chain(self.mapping.columns.iter().map(pair("--column")))
+            .chain(self.mapping.events.iter().map(pair("--event")));
+        words.extend(
+            options.filter(|(_, value)| !value.is_empty()).flat_map(|(option, value)| [option.into(), value]),
+        );
+        let Reading { deferred, mid_run, holds_only, fail_fast } = self.reading;
+        let switches = [
+            ("--deferred", deferred),
+            ("--mid-run", mid_run),
+            ("--holds-only", holds_only),
+            ("--fail-fast", fail_fast),
+        ];
+        words.extend(switches.into_iter().filter(|&(_, on)| on).map(|(switch, _)| switch.into()));
+        shell_words::join(words)
     }
 
     fn is_standard_input(&self) -> bool {
@@ -110,23 +210,8 @@ impl Log {
         Ok(if self.is_standard_input() { Box::new(io::stdin()) } else { Box::new(File::open(&self.path)?) })
     }
 
-    /// A pipe cannot be read twice, so it is copied to a temporary file.
-    fn open_for_two_passes(&self) -> io::Result<File> {
-        if !self.is_standard_input() && self.path.is_file() {
-            return File::open(&self.path);
-        }
-        let mut copy = tempfile::tempfile()?;
-        io::copy(&mut self.open()?, &mut copy)?;
-        copy.rewind()?;
-        Ok(copy)
-    }
-
     fn name(&self) -> String {
         if self.is_standard_input() { "standard input".into() } else { self.path.display().to_string() }
-    }
-
-    fn unreadable(&self, error: io::Error) -> Error {
-        Error(format!("cannot read the log {}: {error}; check the path", self.name()))
     }
 }
 
@@ -139,9 +224,5 @@ struct Flaw {
 impl Flaw {
     fn new(line: u64, message: impl Display) -> Self {
         Self { line, message: message.to_string() }
-    }
-
-    fn in_log(self, name: &str) -> Error {
-        Error(format!("{name}:{}: {}", self.line, arbcheck_reports::printable(&self.message)))
     }
 }

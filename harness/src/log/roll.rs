@@ -1,83 +1,129 @@
 //! Gives the names and sparse numbers of a log dense numbers.
 
 use arbcheck_oracles::Topology;
+use rustc_hash::FxHashMap;
 use std::borrow::Cow;
-use std::collections::HashMap;
 
 const LONGEST_NAME: usize = 256;
+/// Below this, process numbers are kept as they are, and the gaps between them are idle processes.
+const DENSE_PROCESSES: usize = 256;
 
 /// The processes or the resources of a log.
 pub(super) struct Roll {
     noun: &'static str,
     /// How many it takes; `None` if it takes no newcomers.
     capacity: Option<usize>,
-    names: Vec<String>,
-    numbers: HashMap<String, i32>,
+    /// A number below this stands for itself, unless a name has taken it.
+    dense: usize,
+    /// By number; `None` for a gap.
+    names: Vec<Option<String>>,
+    /// No number below this is free.
+    first_gap: usize,
+    numbers: FxHashMap<Box<[u8]>, i32>,
+    /// Whether any number stands for something other than itself.
+    has_aliases: bool,
 }
 
 impl Roll {
     pub fn open_to_processes() -> Self {
-        Self::open("process", Topology::MAX_PROCESSES)
+        Self::open("process", Topology::MAX_PROCESSES, DENSE_PROCESSES)
     }
 
     pub fn open_to_resources() -> Self {
-        Self::open("resource", Topology::MAX_RESOURCES)
+        Self::open("resource", Topology::MAX_RESOURCES, Topology::MAX_RESOURCES)
     }
 
-    fn open(noun: &'static str, capacity: usize) -> Self {
-        Self { noun, capacity: Some(capacity), names: Vec::new(), numbers: HashMap::new() }
+    fn open(noun: &'static str, capacity: usize, dense: usize) -> Self {
+        let (names, numbers) = Default::default();
+        Self { noun, capacity: Some(capacity), dense, names, first_gap: 0, numbers, has_aliases: false }
     }
 
     /// These processes, in this order, and no others.
-    pub fn closed(names: &[String]) -> Result<Self, String> {
-        let mut roll = Self::open_to_processes();
-        for (index, name) in names.iter().enumerate() {
-            if roll.number(name)? as usize != index {
+    pub fn closed<'a>(names: impl Iterator<Item = &'a str>) -> Result<Self, String> {
+        let mut roll = Self::open("process", Topology::MAX_PROCESSES, 0);
+        for (index, name) in names.enumerate() {
+            if roll.number(name.as_bytes())? as usize != index {
                 return Err(format!("process `{name}` is given two priorities: remove one"));
             }
         }
         Ok(Self { capacity: None, ..roll })
     }
 
-    /// The number for a name. A new name gets the next one.
-    pub fn number(&mut self, name: &str) -> Result<i32, String> {
-        let (name, noun) = (canonical(name), self.noun);
-        if let Some(&number) = self.numbers.get(&*name) {
+    /// The number for a name. A new name gets the lowest that is free.
+    #[inline(always)]
+    pub fn number(&mut self, name: &[u8]) -> Result<i32, String> {
+        match self.numbers.get(name) {
+            Some(&number) => Ok(number),
+            None => self.enrol(&canonical(&String::from_utf8_lossy(name))),
+        }
+    }
+
+    #[inline(never)]
+    fn enrol(&mut self, name: &str) -> Result<i32, String> {
+        if let Some(&number) = self.numbers.get(name.as_bytes()) {
             return Ok(number);
         }
-        match self.capacity {
-            _ if name.is_empty() => Err(format!("the {noun} is missing: every event but a tick needs one")),
-            _ if name.len() > LONGEST_NAME => {
-                Err(format!("the {noun} is longer than {LONGEST_NAME} bytes: shorten it"))
-            }
-            None => Err(format!(
-                "process `{name}` has no priority: give one for each process, in order from 0 or by name, as in `--priorities {name}=1,...`"
-            )),
-            Some(most) if self.names.len() == most => {
-                Err(format!("the `{noun}` column has more than {most} different values: split the log"))
-            }
-            Some(_) => {
-                let number = self.names.len() as i32;
-                self.names.push(name.to_string());
-                self.numbers.insert(name.into_owned(), number);
-                Ok(number)
-            }
+        self.check_room(name)?;
+        let is_free = |number: usize| self.names.get(number).is_none_or(Option::is_none);
+        while !is_free(self.first_gap) {
+            self.first_gap += 1;
         }
+        let own = name.parse().ok();
+        let number = own.filter(|&own| own < self.dense && is_free(own)).unwrap_or(self.first_gap);
+        self.has_aliases |= own != Some(number);
+        self.names.resize(self.names.len().max(number + 1), None);
+        self.names[number] = Some(name.into());
+        self.numbers.insert(name.as_bytes().into(), number as i32);
+        Ok(number as i32)
     }
 
-    /// The names, by number.
-    pub fn names(&self) -> &[String] {
-        &self.names
+    fn check_room(&self, name: &str) -> Result<(), String> {
+        let noun = self.noun;
+        Err(match self.capacity {
+            _ if name.is_empty() => format!("the {noun} is missing: every event but a tick needs one"),
+            _ if name.len() > LONGEST_NAME => {
+                format!("the {noun} is longer than {LONGEST_NAME} bytes: shorten it")
+            }
+            None => format!(
+                "process `{name}` has no priority: give one for each process, in order from 0 or by name, \
+                 as in `--priorities {name}=1,...`"
+            ),
+            Some(most) if self.numbers.len() == most => {
+                format!("the `{noun}` column has more than {most} different values: split the log")
+            }
+            Some(_) => return Ok(()),
+        })
     }
 
-    /// The log's own numbers, if they are all below the limit and so could be used as they are.
-    pub fn own_numbers(&self, limit: usize) -> Option<Vec<usize>> {
-        self.names.iter().map(|name| name.parse().ok().filter(|&number| number < limit)).collect()
+    /// One more than the highest number.
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.names.len()
+    }
+
+    /// Whether the numbers say nothing of the order that the arbiter counts in.
+    pub fn has_aliases(&self) -> bool {
+        self.has_aliases
+    }
+
+    /// Whether a longer name starts with this one.
+    pub fn extends(&self, start: &[u8]) -> bool {
+        self.numbers.keys().any(|name| name.len() > start.len() && name.starts_with(start))
+    }
+
+    pub fn name(&self, number: usize) -> String {
+        self.names.get(number).cloned().flatten().unwrap_or_else(|| number.to_string())
+    }
+
+    /// The names by number, or none if every number stands for itself.
+    pub fn names(&self) -> Vec<String> {
+        (0..if self.has_aliases { self.len() } else { 0 }).map(|number| self.name(number)).collect()
     }
 }
 
 /// `07` and a spreadsheet's `7.0` are both `7`.
 fn canonical(name: &str) -> Cow<'_, str> {
+    let name = name.trim();
     match name.strip_suffix(".0").unwrap_or(name).parse::<i64>() {
         Ok(number) => number.to_string().into(),
         Err(_) => name.into(),

@@ -105,6 +105,12 @@ impl Grid {
         });
     }
 
+    /// Starts the cells again that stood for no instance, since they may do so in a new topology.
+    pub fn revive(&mut self) {
+        self.states.iter_mut().filter(|state| **state == DEAD).for_each(|state| *state = INITIAL);
+        self.restless = true;
+    }
+
     /// Gives a new member the past of a stranger.
     pub fn admit(&mut self, scope: Scope, seat: usize) {
         self.states.resize(scope.size(), DEAD);

@@ -73,6 +73,19 @@ impl Monitors {
         Self { roster, watches }
     }
 
+    /// Goes on under the rules of `fresh`, which differ in their topology alone.
+    pub fn adapt(&mut self, rules: Rules, fresh: &Self) {
+        let mut earlier = std::mem::take(&mut self.watches);
+        for new in &fresh.watches {
+            let scope = new.scope(rules, &self.roster);
+            let same = |old: &mut Watch| (old.property, old.clause) == (new.property, new.clause);
+            let old = earlier.extract_if(.., same).next();
+            let mut watch = old.unwrap_or_else(|| Watch { grid: Grid::new(scope), ..*new });
+            watch.grid.revive();
+            self.watches.push(watch);
+        }
+    }
+
     /// The processes that matter, in order of arrival.
     pub fn members(&self) -> &[Process] {
         self.roster.members()

@@ -1,6 +1,7 @@
 //! Compiled properties, and those that are built in.
 
 use super::automaton::Automaton;
+use super::facts::{FREE, GRANT, HOLDS, REVOKE, was};
 use super::formula::{Atom, Formula};
 use super::guard::{Guard, Symmetry};
 use super::parser::{Declaration, Quantified};
@@ -104,6 +105,12 @@ impl Property {
     /// Which renamings of processes leave its verdicts alone.
     pub fn symmetry(&self) -> Symmetry {
         self.clauses().iter().map(|clause| clause.guard.symmetry()).fold(Symmetry::Full, Ord::max)
+    }
+
+    /// Whether grants, frees and revokes are enough to decide it.
+    pub fn reads_holds_only(&self) -> bool {
+        let mut atoms = self.clauses().iter().flat_map(|clause| &clause.atoms);
+        atoms.all(|atom| atom.fact & (GRANT | FREE | REVOKE | HOLDS | was(HOLDS)) != 0)
     }
 
     #[inline(always)]

@@ -5,10 +5,11 @@
 
 mod channel;
 mod memo;
+mod recorded;
 mod situation;
 mod tally;
 
-pub use channel::{Call, Channel, Delivery, Verdict};
+pub use channel::{Agreed, Call, Channel, Delivery, Verdict};
 pub use tally::Tally;
 
 use crate::ltl::{Position, Standing, Violation};

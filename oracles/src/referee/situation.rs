@@ -41,7 +41,7 @@ pub(super) struct Scratch {
 #[derive(Clone)]
 pub(super) struct Situation {
     /// Every state that explains the replies so far. Empty once the arbiter has left the spec.
-    states: Vec<State>,
+    pub states: Vec<State>,
     pub monitors: Monitors,
 }
 

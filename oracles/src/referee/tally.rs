@@ -41,7 +41,8 @@ impl Tally {
         self.premises[property]
     }
 
-    pub(super) fn count_premises(&mut self, mut mask: u64, times: u64) {
+    /// Counts the premise of each property whose bit is set.
+    pub fn count_premises(&mut self, mut mask: u64, times: u64) {
         while mask != 0 {
             self.premises[mask.trailing_zeros() as usize] += times;
             mask &= mask - 1;

@@ -58,6 +58,11 @@ impl Machine {
         self.rules.iter().map(|rule| rule.symmetry(lists)).chain(probes).fold(Symmetry::Full, Ord::max)
     }
 
+    pub fn compares_processes(&self, rule: usize) -> bool {
+        let mut rivals = self.cells.iter().filter(|cell| cell.contains(&rule)).flat_map(|cell| cell.iter());
+        rivals.any(|&rival| self.rules[rival].symmetry(self.layout.lists()) != Symmetry::Full)
+    }
+
     /// The stimulus as the core sees it.
     #[inline]
     pub fn trigger(&self, state: &State, stimulus: Stimulus) -> Trigger {

@@ -222,6 +222,11 @@ impl Spec {
         self.properties.iter().map(Property::symmetry).fold(self.protocol.machine.symmetry(), Ord::max)
     }
 
+    /// Whether priorities, or the order of process numbers, may bear on what happens when this rule fires.
+    pub fn compares_processes(&self, rule: usize) -> bool {
+        self.protocol.machine.compares_processes(rule)
+    }
+
     /// Whether a waiter's free ends its wait.
     pub fn withdrawal(&self) -> bool {
         self.protocol.withdrawal

@@ -74,6 +74,15 @@ pub enum Returns {
 }
 
 impl Returns {
+    /// One of the statuses allowed.
+    pub fn example(self) -> Status {
+        match self {
+            Self::Ok | Self::OkOrRefused => Status::OK,
+            Self::Code(code) => Status(code),
+            Self::AnyError => Status::REFUSED,
+        }
+    }
+
     /// Whether the status is one of those allowed.
     #[inline]
     pub fn accepts(self, status: Status) -> bool {

@@ -128,6 +128,7 @@ impl Stage<'_> {
             ),
             None => self.note(word.into()),
         }];
+        messages.truncate(usize::from(!step.is_unprompted()));
         for reply in step.observed.iter().flat_map(|answer| &answer.replies) {
             let held = match &*reply.event {
                 "grant" => Some(true),

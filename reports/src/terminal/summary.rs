@@ -2,7 +2,7 @@
 
 use super::{DOUBT, ERROR, GOOD, MARGIN, Page};
 use crate::wording::counted;
-use crate::{Outcome, Report, Verdict};
+use crate::{Outcome, Report, Timing, Verdict};
 use std::fmt;
 
 impl Page<'_> {
@@ -12,6 +12,10 @@ impl Page<'_> {
         self.field(f, "spec", [&report.spec_line()].into_iter().chain(&report.spec.differences))?;
         self.properties(f)?;
         self.field(f, "open waits", report.open_waits.iter().map(|wait| report.open_wait(wait)))?;
+        let times = report.timings.iter().flat_map(Timing::rows).map(|[priority, span, count, mean, longest, line]| {
+            format!("priority {priority}, {span} {count} times: mean {mean}, longest {longest} (from line {line})")
+        });
+        self.field(f, "times", times)?;
         self.field(f, "coverage", report.coverage.lines())?;
         self.field(f, "guarantees", &report.guarantees)?;
         self.field(f, "left out", &report.left_out)?;

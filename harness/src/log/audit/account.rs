@@ -1,162 +1,255 @@
-//! Turns a finished audit into a report, in the log's own names and numbers.
+//! Turns an audit into a report, in the log's own names.
 
-use super::{Audit, Incident, Judged};
-use crate::log::exchanges::Exchanges;
+use super::dossier::Phase;
+use super::exchange::Exchange;
+use super::{Audit, Incident};
+use crate::log::entries::{Entries, Rolls};
+use crate::log::mark::Mark;
 use crate::summary::summarise;
-use arbcheck_oracles::ltl::Violation;
+use arbcheck_oracles::ltl::{Symmetry, Violation};
 use arbcheck_oracles::referee::Fault;
-use arbcheck_oracles::spec::Spec;
-use arbcheck_oracles::{Input, Reply, Topology};
-use arbcheck_reports::{self as reports, Answer, Finding, Minimality, Names, OpenWait, Report, Step};
+use arbcheck_oracles::{Reply, Topology};
+use arbcheck_reports::{
+    self as reports, Answer, Finding, Minimality, Names, OpenWait, Report, Size, Step, Verdict, counted,
+    printable,
+};
+
+const CONFORMANCE: &str = "conformance";
+const MISUSE: &str = "client-misuse";
+/// A list of like sentences, one for each resource, is cut after this many.
+const MOST_SENTENCES: usize = 10;
 
 impl Audit<'_> {
-    pub(super) fn account(mut self, log: &Exchanges) -> Report {
-        let writer = Writer::new(self.spec, self.referee.topology(), log);
-        let mut findings: Vec<Finding> = Vec::new();
-        for mut finding in self.incidents.iter().map(|incident| writer.finding(incident)) {
-            match findings
-                .iter_mut()
-                .find(|known| (&known.violates, &known.rule) == (&finding.violates, &finding.rule))
-            {
-                Some(known) => known.symptoms.push(std::mem::take(&mut finding.trace)),
-                None => findings.push(finding),
-            }
-        }
-        let mut report = summarise(self.spec, &self.referee.tally(), self.steps, findings);
-        self.list_what_is_open(&writer, &mut report);
-        report.left_out = self.left_out(&writer);
-        Report { names: writer.names, ..report }
+    /// One line about the open exchange, which its last reply has made wrong.
+    pub(super) fn forewarning(&self, rolls: &Rolls) -> String {
+        let open = self.open.as_ref().expect("a reply has just been added to it");
+        warning(open, open.input.resource as usize, &[CONFORMANCE], rolls)
     }
 
-    fn list_what_is_open(&mut self, writer: &Writer, report: &mut Report) {
-        let mut open = self.referee.open();
-        open.retain(|&(resource, _)| self.dossiers[resource].misused.is_none());
-        for (resource, dossier) in self.dossiers.iter().enumerate() {
-            for (&process, since) in &dossier.waits {
-                let own = open.extract_if(.., |(at, violation)| {
-                    *at == resource && violation.processes.first() == Some(&process)
-                });
-                let mut properties: Vec<_> =
-                    own.map(|(_, violation)| writer.property(&violation).to_owned()).collect();
-                properties.dedup();
-                let (process, resource) = (process.into(), writer.resources[resource]);
-                report.open_waits.push(OpenWait { process, resource, since: since.clone(), properties });
-            }
-        }
-        report.open_waits.sort_by_key(|wait| wait.since.line);
-        report.notes.extend(open.iter().map(|(resource, violation)| {
-            format!(
-                "The log ends with {} still open {}.",
-                writer.property(violation),
-                writer.instance(*resource, violation)
-            )
-        }));
+    /// One line about an incident, unless a forewarning has said it all.
+    pub(super) fn warning(
+        &self,
+        Incident { resource, at, faults, .. }: &Incident,
+        rolls: &Rolls,
+    ) -> Option<String> {
+        let mut names: Vec<_> = faults.iter().map(|fault| self.violated(fault)).collect();
+        names.extend(faults.is_empty().then_some(MISUSE));
+        names.retain(|&name| name != CONFORMANCE || at.line() != self.announced);
+        (!names.is_empty()).then(|| warning(at, *resource, &names, rolls))
     }
 
-    fn left_out(&self, writer: &Writer) -> Vec<String> {
-        let mut left_out = Vec::new();
-        for (resource, dossier) in self.dossiers.iter().enumerate() {
-            let resource = writer.resource(resource);
-            left_out.extend(dossier.deviated.map(|line| {
-                format!("Resource {resource} left the spec at line {line}; from there only its properties were checked.")
-            }));
-            left_out.extend(
-                dossier
-                    .misused
-                    .map(|line| format!("Resource {resource} was not judged from line {line} on.")),
-            );
-        }
-        left_out.extend(
-            self.cut_off
-                .map(|line| format!("The log ends before the input at line {line} has all its replies.")),
-        );
-        left_out
-    }
-}
-
-struct Writer<'a> {
-    spec: &'a Spec,
-    topology: Topology,
-    names: Names,
-    /// The number in the report of each resource of the audit.
-    resources: Vec<i32>,
-}
-
-impl<'a> Writer<'a> {
-    /// Numbers that a topology could have are kept. Any others are names.
-    fn new(spec: &'a Spec, topology: &Topology, log: &Exchanges) -> Self {
-        let mut names = Names::default();
-        let processes = log.processes.own_numbers(Topology::MAX_PROCESSES);
-        if !processes.is_some_and(|numbers| numbers.into_iter().eq(0..topology.processes())) {
-            names.processes = log.processes.names().into();
-        }
-        let resources = log.resources.own_numbers(Topology::MAX_RESOURCES).unwrap_or_else(|| {
-            names.resources = log.resources.names().into();
-            (0..names.resources.len()).collect()
-        });
-        let count = resources.iter().max().map_or(1, |last| last + 1);
+    /// `stopped` is the line after which the log was not read.
+    pub(super) fn account(mut self, log: &Entries, stopped: Option<u64>) -> Report {
+        let Rolls { processes, resources } = &log.rolls;
+        let names = Names { processes: processes.names(), resources: resources.names() };
+        let priorities = self.referee.topology().priorities()[..processes.len().max(1)].to_vec();
         let topology =
-            Topology::new(topology.priorities().into(), count).expect("both counts are within their limits");
-        Self { spec, topology, names, resources: resources.into_iter().map(|number| number as i32).collect() }
-    }
+            Topology::new(priorities, resources.len().max(1)).expect("the rolls keep to the limits");
+        let owed = self.flush_backlogs();
 
-    fn finding(&self, Incident { context, at, faults }: &Incident) -> Finding {
-        let mut last = self.step(at);
-        last.faults = faults.iter().map(|fault| self.fault(fault)).collect();
-        let mut cause = String::new();
-        if faults.is_empty() {
-            let detail = "the spec forbids this input here".into();
-            last.faults.push(reports::Fault { violates: "client-misuse".into(), detail });
-            cause = format!(
-                "Process {} is at fault, not the arbiter.",
-                self.names.process(at.exchange.input.process)
-            );
+        let mut tally = self.referee.tally();
+        tally.add(&self.watch.tally);
+        let mut report = summarise(self.spec, &tally, self.steps, self.findings(&names, &topology));
+        if report.verdict == Verdict::Pass && !self.undecided.is_empty() {
+            report.verdict = Verdict::Inconclusive;
         }
-        let trace = context.iter().map(|earlier| self.step(earlier)).chain([last]).collect();
-        Finding {
-            rule: at.rule.map(|rule| (&self.spec.rules()[rule]).into()),
-            cause,
-            minimality: Minimality::LogExcerpt,
-            ..Finding::new(self.topology.clone(), trace)
-        }
+        report.coverage.runs = 1;
+        report.coverage.topologies.extend((self.steps > 0).then(|| Size::from(&topology)));
+        let is_ranked = self.spec.symmetry() == Symmetry::ByPriority && !self.holds_alone();
+        let is_known = self.survey.is_none() || is_ranked;
+        report.timings = self.stopwatch.timings(is_known.then(|| topology.priorities()));
+        report.left_out = self.left_out(&names, &owed);
+        report.left_out.extend(log.torn.map(|line| {
+            format!("The last line, {line}, is torn: it has no line break and may be cut short, so it was not read.")
+        }));
+        report.left_out.extend(stopped.map(|line| format!("The log was not read past line {line}.")));
+        self.list_what_is_open(&names, &topology, &mut report);
+        report
+            .notes
+            .extend(self.survey.iter().filter(|_| !self.holds_alone()).flat_map(|it| it.note(processes)));
+        report.notes.extend(self.stopwatch.notes().chain(self.hint()));
+        Report { names, ..report }
     }
 
-    fn step(&self, Judged { exchange, expected, .. }: &Judged) -> Step {
-        let input = exchange.input;
-        let resource = if input.kind.is_call() { self.resources[input.resource as usize] } else { 0 };
-        Step {
-            expected: expected.iter().map(|answer| self.answer(&answer.replies)).collect(),
-            observed: Some(self.answer(&exchange.replies)),
-            lines: exchange.lines.clone(),
-            ..Step::new(Input { resource, ..input })
-        }
+    fn holds_alone(&self) -> bool {
+        self.reading.holds_only || (self.reading.mid_run && !self.has_requests)
     }
 
-    fn answer(&self, replies: &[Reply]) -> Answer {
-        let event =
-            |reply: &Reply| Reply { resource: self.resources[reply.resource as usize], ..*reply }.into();
-        Answer { replies: replies.iter().map(event).collect(), returns: None }
-    }
-
-    fn fault(&self, fault: &Fault) -> reports::Fault {
-        let (violates, detail) = match fault {
-            Fault::Deviation { .. } => ("conformance", "the spec does not allow this answer".into()),
-            Fault::Violation { resource, violation } => {
-                (self.property(violation), format!("broken {}", self.instance(*resource, violation)))
+    /// One for each kind of incident. The same on other resources are its symptoms.
+    fn findings(&self, names: &Names, topology: &Topology) -> Vec<Finding> {
+        let mut findings: Vec<Finding> = Vec::new();
+        for Incident { context, at, expected, rule, faults, .. } in &self.incidents {
+            let mut last = Step {
+                expected: expected.iter().map(|expected| answer(&expected.replies)).collect(),
+                faults: faults.iter().map(|fault| self.fault(fault, names)).collect(),
+                ..step(at)
+            };
+            let mut cause = String::new();
+            if faults.is_empty() {
+                let detail = "the spec forbids this input here".into();
+                last.faults.push(reports::Fault { violates: MISUSE.into(), detail });
+                cause = format!("Process {} is at fault, not the arbiter.", names.process(at.input.process));
             }
-        };
-        reports::Fault { violates: violates.into(), detail }
+            let rule = rule.map(|rule| (&self.spec.rules()[rule]).into());
+            let violates: Vec<_> = last.faults.iter().map(|fault| fault.violates.clone()).collect();
+            let trace = context.iter().map(step).chain([last]).collect();
+            match findings.iter_mut().find(|known| known.violates == violates && known.rule == rule) {
+                Some(known) => known.symptoms.push(trace),
+                None => findings.push(Finding {
+                    rule,
+                    cause,
+                    minimality: Minimality::LogExcerpt,
+                    ..Finding::new(topology.clone(), trace)
+                }),
+            }
+        }
+        findings
+    }
+
+    fn violated(&self, fault: &Fault) -> &str {
+        match fault {
+            Fault::Deviation { .. } => CONFORMANCE,
+            Fault::Violation { violation, .. } => self.property(violation),
+        }
     }
 
     fn property(&self, violation: &Violation) -> &str {
         self.spec.properties()[violation.property].name()
     }
 
-    fn instance(&self, resource: usize, violation: &Violation) -> String {
-        self.names.instance(&violation.processes, self.resources[resource])
+    fn fault(&self, fault: &Fault, names: &Names) -> reports::Fault {
+        let detail = match fault {
+            Fault::Deviation { .. } if self.reading.deferred => "no order of the inputs explains this".into(),
+            Fault::Deviation { .. } => "the spec does not allow this answer".into(),
+            Fault::Violation { resource, violation } => {
+                format!("broken {}", names.instance(&violation.processes, *resource as i32))
+            }
+        };
+        reports::Fault { violates: self.violated(fault).into(), detail }
     }
 
-    fn resource(&self, resource: usize) -> String {
-        self.names.resource(self.resources[resource])
+    fn list_what_is_open(&mut self, names: &Names, topology: &Topology, report: &mut Report) {
+        let mut open = self.referee.open();
+        // The referee's topology has room to spare, and so processes that the log does not.
+        let exists = |violation: &Violation| violation.processes.iter().all(|&it| topology.has(it.into(), 0));
+        open.retain(|(resource, violation)| self.dossiers[*resource].is_judged() && exists(violation));
+        for (resource, dossier) in self.dossiers.iter().enumerate() {
+            for wait in dossier.stays.iter().filter(|stay| !stay.holds) {
+                let own = open.extract_if(.., |(at, it)| {
+                    *at == resource && it.processes.first() == Some(&wait.process)
+                });
+                let mut properties: Vec<_> = own.map(|(_, it)| self.property(&it).to_owned()).collect();
+                properties.dedup();
+                let (process, resource) = (wait.process.into(), resource as i32);
+                report.open_waits.push(OpenWait {
+                    process,
+                    resource,
+                    since: wait.since.to_log_line(),
+                    properties,
+                });
+            }
+        }
+        report.open_waits.sort_by_key(|wait| wait.since.line);
+        // What a mailbox has not confirmed yet may have met the obligation.
+        report.notes.extend(few(open.iter().filter(|_| !self.reading.deferred).map(
+            |(resource, violation)| {
+                let instance = names.instance(&violation.processes, *resource as i32);
+                format!("The log ends with {} still open {instance}.", self.property(violation))
+            },
+        )));
     }
+
+    fn left_out(&self, names: &Names, owed: &[(usize, u64)]) -> Vec<String> {
+        let name = |resource: usize| names.resource(resource as i32);
+        let dossiers = || self.dossiers.iter().enumerate();
+        let mut left_out = Vec::new();
+        if self.holds_alone() {
+            left_out.push(
+                "Only grants, frees and revokes were read, so conformance and the properties that need other \
+                 events were not checked."
+                    .into(),
+            );
+        } else if self.reading.mid_run {
+            let behind = dossiers().filter(|(_, it)| matches!(it.phase, Phase::Watched(_))).count() as u64;
+            left_out.push(match self.watch.can_catch_up {
+                true => {
+                    "Until a request for a resource was granted at once, only its holds were checked.".into()
+                }
+                false => {
+                    "Only holds were checked: under this spec, no line shows the whole state of a resource."
+                        .into()
+                }
+            });
+            if self.watch.can_catch_up && behind > 0 {
+                left_out.push(format!("For {}, that never happened.", counted(behind, "resource")));
+            }
+        }
+        left_out.extend(few(dossiers().filter_map(|(resource, dossier)| {
+            let (resource, line) = (name(resource), dossier.deviated?);
+            Some(format!("Resource {resource} left the spec at line {line}; from there only its properties were checked."))
+        })));
+        left_out.extend(few(dossiers().filter_map(|(resource, dossier)| match dossier.phase {
+            Phase::Dropped(line) => {
+                Some(format!("Resource {} was not judged from line {line} on.", name(resource)))
+            }
+            _ => None,
+        })));
+        left_out.extend(few(self
+            .undecided
+            .iter()
+            .map(|&(at, why)| format!("Resource {} is undecided: {why}.", name(at)))));
+        left_out.extend(few(owed.iter().map(|&(resource, line)| {
+            format!("The log ends with replies owed on resource {}, from line {line} on.", name(resource))
+        })));
+        let cut_off = self.cut_off;
+        left_out.extend(
+            cut_off.map(|line| format!("The log ends before the input at line {line} has all its replies.")),
+        );
+        left_out
+    }
+
+    /// A finding may come of how the log was made, and not of the arbiter.
+    fn hint(&self) -> Option<String> {
+        let lacks_a_reply = |Incident { at, expected, .. }: &Incident| {
+            let is_short =
+                |replies: &[Reply]| replies.len() > at.replies.len() && replies.starts_with(&at.replies);
+            expected.iter().any(|answer| is_short(&answer.replies))
+        };
+        (!self.reading.deferred && self.incidents.iter().any(lacks_a_reply)).then(|| {
+            "A reply is missing after its input. If replies may lag behind later inputs, add --deferred.\n\
+             If the log does not record every kind of reply, add --holds-only."
+                .into()
+        })
+    }
+}
+
+fn warning(at: &Exchange, resource: usize, violates: &[&str], rolls: &Rolls) -> String {
+    let last = at.marks.last().map(Mark::to_log_line).unwrap_or_default();
+    let time = last.time.map(|time| format!(", time {time}")).unwrap_or_default();
+    printable(&format!(
+        "line {}{time}: {} on resource {}",
+        last.line,
+        violates.join(", "),
+        rolls.resources.name(resource)
+    ))
+}
+
+fn step(Exchange { input, replies, marks, conforms }: &Exchange) -> Step {
+    Step {
+        expected: conforms.then(|| answer(replies)).into_iter().collect(),
+        observed: Some(answer(replies)),
+        lines: marks.iter().map(Mark::to_log_line).collect(),
+        ..Step::new(*input)
+    }
+}
+
+fn answer(replies: &[Reply]) -> Answer {
+    Answer { replies: replies.iter().map(|&reply| reply.into()).collect(), returns: None }
+}
+
+fn few(mut sentences: impl Iterator<Item = String>) -> Vec<String> {
+    let mut few: Vec<_> = sentences.by_ref().take(MOST_SENTENCES).collect();
+    let more = sentences.count() as u64;
+    few.extend((more > 0).then(|| format!("There are {} like these.", counted(more, "other"))));
+    few
 }

@@ -1,213 +1,243 @@
 //! Takes a log past the referee, and remembers just enough to explain a fault.
+//!
+//! There are three ways to pair inputs with replies. In `prompt` the replies follow their input, in
+//! `lagging` they wait in a mailbox, and in `holds` there is nothing to pair them with.
 
 mod account;
+mod dossier;
+mod exchange;
+mod holds;
+mod lagging;
+mod prompt;
 
-use super::exchanges::{Exchange, Exchanges};
-use crate::{Error, Report};
-use arbcheck_oracles::ltl::Standing;
+use super::Flaw;
+use super::entries::{Entries, Event, Rolls};
+use super::mark::Mark;
+use super::survey::Survey;
+use super::times::Stopwatch;
+use crate::Report;
+use arbcheck_oracles::ltl::Symmetry;
 use arbcheck_oracles::referee::{Expected, Fault, Referee};
-use arbcheck_oracles::spec::{Returns, Spec};
-use arbcheck_oracles::{Input, InputKind, Process, ReplyKind, Status, Topology};
-use arbcheck_reports::LogLine;
-use std::collections::BTreeMap;
-use std::rc::Rc;
+use arbcheck_oracles::spec::Spec;
+use arbcheck_oracles::{Input, InputKind, Topology};
+use dossier::{Dossier, Phase};
+use exchange::Exchange;
+use holds::Watch;
+use lagging::Mailbox;
 
-/// The most earlier inputs that a finding shows.
-const MOST_CONTEXT: usize = 16;
-
-/// An exchange, with what the spec had to say about it.
-struct Judged {
-    exchange: Exchange,
-    expected: Vec<Expected>,
-    rule: Option<usize>,
+/// What the user has said about a log.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Reading {
+    pub deferred: bool,
+    pub mid_run: bool,
+    pub holds_only: bool,
+    pub fail_fast: bool,
 }
 
 /// Something that went wrong on one resource.
 struct Incident {
-    context: Vec<Rc<Judged>>,
-    at: Rc<Judged>,
+    resource: usize,
+    context: Vec<Exchange>,
+    at: Exchange,
+    expected: Vec<Expected>,
+    rule: Option<usize>,
     /// Empty if it is the input that was wrong.
     faults: Vec<Fault>,
 }
 
-/// What is kept of one resource.
-#[derive(Default)]
-struct Dossier {
-    /// The exchanges that put the present holder and waiters where they are.
-    context: Vec<Rc<Judged>>,
-    /// The unanswered request of each process.
-    waits: BTreeMap<Process, LogLine>,
-    /// The line from which the spec has no say.
-    deviated: Option<u64>,
-    /// The line of a forbidden input, after which nothing is promised.
-    misused: Option<u64>,
-}
-
 pub(super) struct Audit<'a> {
     spec: &'a Spec,
+    reading: Reading,
     referee: Referee,
+    /// `None` if the priorities were given.
+    survey: Option<Survey<'a>>,
+    /// `None` unless replies may lag.
+    mailbox: Option<Mailbox>,
+    watch: Watch,
+    /// The exchange whose replies are being read.
+    open: Option<Exchange>,
+    /// The last line that has been announced before its exchange was complete.
+    announced: u64,
+    has_requests: bool,
+    /// The line of a grant that came before any request, and made the reading one of holds only.
+    unasked_grant: Option<u64>,
     dossiers: Vec<Dossier>,
+    stopwatch: Stopwatch,
     /// The referee reports each kind of fault once for a resource, so a long log adds no more.
     incidents: Vec<Incident>,
     steps: u64,
+    /// The resources that could not be judged, and why.
+    undecided: Vec<(usize, &'static str)>,
     /// The line of a last input whose replies are not all in the log.
     cut_off: Option<u64>,
 }
 
 impl<'a> Audit<'a> {
-    pub fn run(spec: &'a Spec, priorities: Vec<u32>, mut log: Exchanges) -> Result<Report, Error> {
-        // Resources show up as the log goes, so there is room for as many as there can be.
-        let topology =
-            Topology::new(priorities, Topology::MAX_RESOURCES).map_err(|error| Error(error.to_string()))?;
-        spec.fits(&topology).map_err(|error| Error(error.to_string()))?;
-        let referee = Referee::new(spec, &topology);
-        let mut audit =
-            Self { spec, referee, dossiers: Vec::new(), incidents: Vec::new(), steps: 0, cut_off: None };
-        while let Some(exchange) = log.next()? {
-            if exchange.input.kind == InputKind::Tick && audit.referee.admit(exchange.input).is_none() {
-                let message = format!(
-                    "the spec `{}` takes no tick here: choose a spec that does, or remove the ticks",
-                    spec.name()
-                );
-                return Err(log.error(&exchange, message));
+    /// With no `priorities`, they are inferred.
+    pub fn new(spec: &'a Spec, priorities: Vec<u32>, reading: Reading) -> Result<Self, String> {
+        let mut survey = priorities.is_empty().then(|| Survey::new(spec));
+        if reading.deferred && (reading.mid_run || reading.holds_only) {
+            return Err("replies that lag can be paired only with all the inputs since the start: \
+                        use --deferred without --mid-run and --holds-only"
+                .into());
+        }
+        if reading.deferred && survey.as_ref().is_some_and(Survey::matters) {
+            return Err(format!("{}, since replies lag: {GIVE_PRIORITIES}", needs_priorities(spec)));
+        }
+        let priorities = survey.as_mut().map_or(priorities, |survey| survey.priorities(2));
+        let topology = Topology::new(priorities, 1).map_err(|error| error.to_string())?;
+        spec.fits(&topology).map_err(|error| error.to_string())?;
+        let mut referee = Referee::new(spec, &topology);
+        Ok(Self {
+            spec,
+            reading,
+            mailbox: reading.deferred.then(|| Mailbox::new(&mut referee)),
+            referee,
+            watch: Watch::new(spec, survey.is_none(), reading),
+            survey,
+            open: None,
+            announced: 0,
+            has_requests: false,
+            unasked_grant: None,
+            dossiers: Vec::new(),
+            stopwatch: Stopwatch::default(),
+            incidents: Vec::new(),
+            steps: 0,
+            undecided: Vec::new(),
+            cut_off: None,
+        })
+    }
+
+    pub fn run(mut self, mut log: Entries, alert: &mut dyn FnMut(&str)) -> Result<Report, Flaw> {
+        // Names say nothing of the order in which an arbiter counts its processes.
+        let needs_order =
+            self.spec.symmetry() == Symmetry::None && self.survey.is_some() && !self.reading.holds_only;
+        let (mut processes, mut told, mut stopped) = (0, 0, None);
+        while let Some((event, mark)) = log.next()? {
+            let (rolls, line) = (&log.rolls, mark.line);
+            if rolls.processes.len() > processes || rolls.resources.len() > self.dossiers.len() {
+                processes = rolls.processes.len();
+                self.make_room(rolls);
             }
-            audit.dossiers.resize_with(log.resources.names().len(), Dossier::default);
-            audit.judge(exchange);
-        }
-        Ok(audit.account(&log))
-    }
-
-    fn judge(&mut self, exchange: Exchange) {
-        let input = exchange.input;
-        let own = input.kind.is_call().then_some(input.resource as usize);
-        if own.is_some_and(|resource| self.dossiers[resource].misused.is_some()) {
-            return;
-        }
-        let before = own.map(|resource| self.occupancy(resource));
-        let Some(ticket) = self.referee.admit(input) else { return self.blame_client(exchange) };
-        let (expected, rule) = (self.referee.expected(ticket), self.referee.rule(ticket));
-        let allowed = expected.iter().find(|answer| answer.replies == exchange.replies);
-        let status = allowed.map_or(Status::OK, |answer| status(answer.returns));
-        if status == Status::OK
-            && before.as_ref().is_some_and(|before| before.holder != Some(input.process as Process))
-        {
-            self.note_input(input, &exchange.lines[0]);
-        }
-        self.note_replies(&exchange);
-        if exchange.is_last
-            && allowed.is_none()
-            && expected.iter().any(|answer| answer.replies.starts_with(&exchange.replies))
-        {
-            self.cut_off = Some(exchange.line());
-            return;
-        }
-        self.steps += 1;
-        self.referee.judge(ticket, status, &exchange.replies);
-        let judged = Rc::new(Judged { exchange, expected, rule });
-        self.note_faults(&judged);
-        let replies = &judged.exchange.replies;
-        let mut changed: Vec<_> = replies
-            .iter()
-            .filter(|reply| reply.kind != ReplyKind::DENY)
-            .map(|reply| reply.resource as usize)
-            .collect();
-        changed.extend(own.filter(|&resource| Some(self.occupancy(resource)) != before));
-        changed.sort_unstable();
-        changed.dedup();
-        for resource in changed {
-            self.remember(resource, &judged);
-        }
-    }
-
-    fn occupancy(&mut self, resource: usize) -> Occupancy {
-        Occupancy {
-            members: self.referee.members(resource).into(),
-            holder: self.referee.first(resource, Standing::Holding),
-            next: self.referee.first(resource, Standing::Pending),
-        }
-    }
-
-    fn note_input(&mut self, input: Input, line: &LogLine) {
-        let (waits, sender) = (&mut self.dossiers[input.resource as usize].waits, input.process as Process);
-        if input.kind == InputKind::Request {
-            waits.entry(sender).or_insert_with(|| line.clone());
-        } else if self.spec.withdrawal() {
-            waits.remove(&sender);
-        }
-    }
-
-    fn note_replies(&mut self, exchange: &Exchange) {
-        for reply in
-            exchange.replies.iter().filter(|reply| [ReplyKind::GRANT, ReplyKind::DENY].contains(&reply.kind))
-        {
-            self.dossiers[reply.resource as usize].waits.remove(&(reply.process as Process));
-        }
-    }
-
-    fn note_faults(&mut self, at: &Rc<Judged>) {
-        let mut by_resource = BTreeMap::<_, Vec<_>>::new();
-        for fault in self.referee.take_faults() {
-            let resource = match fault {
-                Fault::Violation { resource, .. } | Fault::Deviation { resource: Some(resource) } => resource,
-                // A reply to a tick, on a resource that nobody has asked for.
-                Fault::Deviation { resource: None } => {
-                    at.exchange.replies.last().map_or(0, |reply| reply.resource as usize)
+            if needs_order && self.has_requests && rolls.processes.has_aliases() {
+                return Err(self.no_order(line));
+            }
+            if self.take(event, mark)? {
+                alert(&self.forewarning(rolls));
+                if self.reading.fail_fast {
+                    self.close()?;
                 }
+            }
+            if told != self.incidents.len() {
+                self.incidents
+                    .iter()
+                    .skip(told)
+                    .flat_map(|it| self.warning(it, rolls))
+                    .for_each(|it| alert(&it));
+                told = self.incidents.len();
+                if self.reading.fail_fast && told > 0 {
+                    stopped = Some(line);
+                    break;
+                }
+            }
+        }
+        self.close_last()?;
+        Ok(self.account(&log, stopped))
+    }
+
+    /// Says whether the event has made the open exchange wrong, whatever else is to come.
+    #[inline(always)]
+    fn take(&mut self, event: Event, mark: Mark) -> Result<bool, Flaw> {
+        if !self.has_requests {
+            self.await_requests(event, mark.line)?;
+        }
+        match event {
+            _ if self.reading.holds_only => self.watch_alone(event, mark),
+            Event::Input(Input::TICK) if !self.spec.has_ticks() => return Err(self.no_tick(mark.line)),
+            _ if self.mailbox.is_some() => self.take_lagging(event, mark),
+            Event::Input(input) => self.take_input(input, mark)?,
+            Event::Reply(reply) => return self.take_reply(reply, mark),
+        }
+        Ok(false)
+    }
+
+    /// Widens the topology by doubling, since the referee learns its steps anew each time.
+    #[cold]
+    fn make_room(&mut self, Rolls { processes, resources }: &Rolls) {
+        self.dossiers.resize(resources.len(), Dossier::new(self.first_phase()));
+        let topology = self.referee.topology();
+        if processes.len() > topology.processes() || resources.len() > topology.resources() {
+            let priorities = match &mut self.survey {
+                Some(survey) => survey.priorities(processes.len().next_power_of_two()),
+                None => topology.priorities().into(),
             };
-            by_resource.entry(resource).or_default().push(fault);
-        }
-        for (resource, faults) in by_resource {
-            let dossier = &mut self.dossiers[resource];
-            if faults.iter().any(|fault| matches!(fault, Fault::Deviation { .. })) {
-                dossier.deviated.get_or_insert(at.exchange.line());
-            }
-            if dossier.misused.is_none() {
-                self.incidents.push(Incident { context: dossier.context.clone(), at: at.clone(), faults });
-            }
+            self.adopt(priorities, resources.len().next_power_of_two());
         }
     }
 
-    fn blame_client(&mut self, exchange: Exchange) {
-        let dossier = &mut self.dossiers[exchange.input.resource as usize];
-        dossier.misused = Some(exchange.line());
-        dossier.waits.clear();
+    fn adopt(&mut self, priorities: Vec<u32>, resources: usize) {
+        self.referee.adopt(Topology::new(priorities, resources).expect("the rolls keep to the limits"));
+        self.mailbox.iter_mut().for_each(|mailbox| mailbox.widen(&self.referee));
+    }
+
+    fn first_phase(&self) -> Phase {
+        if self.reading.mid_run || self.reading.holds_only { Phase::Unknown } else { Phase::Judged }
+    }
+
+    /// Follows the stays on a resource, and keeps the exchange if it bears on later ones.
+    #[inline(always)]
+    fn file(&mut self, resource: usize, exchange: Exchange, is_taken: bool) {
+        let dossier = &mut self.dossiers[resource];
+        let mut bears = exchange.input.kind == InputKind::Tick;
+        if is_taken && exchange.resource() == Some(resource) {
+            bears |= dossier.note_input(&exchange, self.spec.withdrawal(), &mut self.stopwatch);
+        }
+        if dossier.note_replies(resource, &exchange, &mut self.stopwatch) || bears {
+            dossier.remember(exchange, self.referee.members(resource));
+        }
+    }
+
+    /// An incident on a resource, about which the spec has nothing to add.
+    #[cold]
+    fn incident(&self, resource: usize, at: &Exchange, faults: Vec<Fault>) -> Incident {
+        let context = self.dossiers[resource].context();
+        Incident { resource, context, at: at.clone(), expected: Vec::new(), rule: None, faults }
+    }
+
+    /// After a forbidden input, nothing is promised.
+    #[cold]
+    fn blame_client(&mut self, resource: usize, exchange: &Exchange) {
         // Once the arbiter has left the spec, a client cannot be held to it.
-        if dossier.deviated.is_none() {
-            let at = Rc::new(Judged { exchange, expected: Vec::new(), rule: None });
-            self.incidents.push(Incident { context: dossier.context.clone(), at, faults: Vec::new() });
+        if self.dossiers[resource].deviated.is_none() {
+            self.incidents.push(self.incident(resource, exchange, Vec::new()));
         }
+        self.drop_resource(resource, exchange.line());
     }
 
-    /// Adds an exchange to the context of a resource, and forgets those whose processes have left.
-    fn remember(&mut self, resource: usize, judged: &Rc<Judged>) {
-        let (context, members) = (&mut self.dossiers[resource].context, self.referee.members(resource));
-        context.push(judged.clone());
-        context.retain(|earlier| {
-            let Exchange { input, replies, .. } = &earlier.exchange;
-            let sender = input.kind.is_call().then_some(input.process);
-            let mut involved = replies.iter().map(|reply| reply.process).chain(sender);
-            involved.any(|process| members.contains(&(process as Process)))
-        });
-        // The oldest half goes on showing how a long hold began.
-        if context.len() > MOST_CONTEXT {
-            context.remove(MOST_CONTEXT / 2);
-        }
+    fn drop_resource(&mut self, resource: usize, line: u64) {
+        let dossier = &mut self.dossiers[resource];
+        dossier.phase = Phase::Dropped(line);
+        dossier.stays.clear();
+    }
+
+    fn no_order(&self, line: u64) -> Flaw {
+        let name = self.spec.name();
+        let remedy = "list them in that order, as in `--priorities wheels=1,radio=1`";
+        Flaw::new(
+            line,
+            format_args!("the spec `{name}` or a property needs the order of the processes: {remedy}"),
+        )
+    }
+
+    fn no_tick(&self, line: u64) -> Flaw {
+        let name = self.spec.name();
+        let remedy = "choose a spec that does, or skip the ticks with `--event ignore=tick`";
+        Flaw::new(line, format_args!("the spec `{name}` takes no tick here: {remedy}"))
     }
 }
 
-/// An input that leaves this alone, and gets at most a deny, has no bearing on later ones.
-#[derive(PartialEq)]
-struct Occupancy {
-    members: Vec<Process>,
-    holder: Option<Process>,
-    next: Option<Process>,
-}
+const GIVE_PRIORITIES: &str = "give them, as in `--priorities 1,1,2` or `--priorities wheels=1,radio=2`";
 
-/// A log does not record what calls return, so each is taken to have returned what it should.
-fn status(returns: Returns) -> Status {
-    match returns {
-        Returns::Ok | Returns::OkOrRefused => Status::OK,
-        Returns::Code(code) => Status(code),
-        Returns::AnyError => Status::REFUSED,
-    }
+fn needs_priorities(spec: &Spec) -> String {
+    format!("the spec `{}` needs priorities here that cannot be inferred", spec.name())
 }

@@ -11,7 +11,7 @@ use rustc_hash::FxHashSet;
 const MOST_READINGS: usize = 4096;
 
 /// An input with the replies that one reading puts down to it.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct Effect<'a> {
     pub stimulus: Stimulus,
     pub status: Status,

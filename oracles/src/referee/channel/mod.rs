@@ -5,8 +5,10 @@
 //! the referee is shown each input with the replies that it caused.
 
 mod blame;
+mod recorded;
 mod threads;
 
+pub use recorded::Agreed;
 pub use threads::Call;
 
 use super::situation::Setting;
@@ -86,13 +88,14 @@ impl Lane {
     }
 
     /// Reads the replies in every way that keeps their order, and puts none before its cause.
-    fn blame(&self, referee: &mut Referee, resource: usize) -> Vec<Fault> {
+    /// Before quiescence, nothing is known of the inputs after the one that gets the last reply.
+    fn blame(&self, referee: &mut Referee, resource: usize, quiescent: bool) -> Vec<Fault> {
         let replies: Vec<_> = self.heard.iter().map(|heard| heard.reply).collect();
         let due = |inputs| self.heard.iter().take_while(|heard| heard.after <= inputs).count();
         // Place 0 has the replies that came before any input.
         blame::every_order(referee, resource, self.sent.len() + 1, |place, start| {
-            let (stimulus, status) =
-                place.checked_sub(1).map_or((Stimulus::Internal, Status::OK), |at| self.sent[at]);
+            let known = place.checked_sub(1).filter(|_| quiescent || start < replies.len());
+            let (stimulus, status) = known.map_or((Stimulus::Internal, Status::OK), |at| self.sent[at]);
             let ends = start.max(due(place))..=if place == 0 { due(0) } else { replies.len() };
             ends.map(|end| (end, Effect { stimulus, status, replies: &replies[start..end] })).collect()
         })
@@ -292,18 +295,9 @@ impl Channel {
                 self.fail("no input can have caused this reply");
                 continue;
             }
-            let (resource, heard) = (reply.resource as usize, (reply.kind, reply.process as Process));
-            let lane = self.lane(&referee.setting, resource);
-            lane.heard.push(Heard { reply: heard, after: lane.sent.len() });
-            let delivery = self.delivery;
-            let fits =
-                |order: &Order| order.next_for(heard.1, delivery).is_some_and(|at| order.owed[at] == heard);
-            self.keep(resource, "no order of the inputs explains this reply", fits);
-            let orders = &mut self.lanes[resource].orders;
-            for order in orders.iter_mut() {
-                order.owed.remove(order.next_for(heard.1, delivery).unwrap_or(0));
-            }
-            if matches!(&orders[..], [only] if only.owed.is_empty()) {
+            self.hear(referee, *reply);
+            let resource = reply.resource as usize;
+            if matches!(&self.lanes[resource].orders[..], [only] if only.owed.is_empty()) {
                 self.agree(referee, resource);
             }
         }
@@ -313,12 +307,22 @@ impl Channel {
         self.quiescent |= quiescent;
     }
 
-    /// At quiescence nothing is owed, and no internal step is due.
-    fn rest(&mut self, referee: &mut Referee, resource: usize) {
-        let lane = &self.lanes[resource];
-        if lane.sent.is_empty() && lane.heard.is_empty() && lane.orders.len() == 1 {
-            return;
+    #[inline(always)]
+    fn hear(&mut self, referee: &Referee, reply: Reply) {
+        let (resource, heard) = (reply.resource as usize, (reply.kind, reply.process as Process));
+        let lane = self.lane(&referee.setting, resource);
+        lane.heard.push(Heard { reply: heard, after: lane.sent.len() });
+        let delivery = self.delivery;
+        let fits =
+            |order: &Order| order.next_for(heard.1, delivery).is_some_and(|at| order.owed[at] == heard);
+        self.keep(resource, "no order of the inputs explains this reply", fits);
+        for order in &mut self.lanes[resource].orders {
+            order.owed.remove(order.next_for(heard.1, delivery).unwrap_or(0));
         }
+    }
+
+    /// At quiescence nothing is owed, and no internal step is due.
+    fn expect_silence(&mut self, referee: &Referee, resource: usize) {
         let Setting { spec, topology, .. } = &referee.setting;
         let reason = match self.delivery {
             Delivery::Tasks => "lost wake-up: a task is due the lock, and no task has been woken",
@@ -328,13 +332,21 @@ impl Channel {
             spec.has_internal() && spec.rule(&order.state, Stimulus::Internal, topology).is_some()
         };
         // An order with an internal step due does not expect silence, so it goes before any is quoted.
-        if !lane.orders.iter().all(is_due) {
+        if !self.lanes[resource].orders.iter().all(is_due) {
             self.lanes[resource].orders.retain(|order| !is_due(order));
         }
         self.keep(resource, reason, |order| order.owed.is_empty() && !is_due(order));
+    }
+
+    fn rest(&mut self, referee: &mut Referee, resource: usize) {
+        let lane = &self.lanes[resource];
+        if lane.sent.is_empty() && lane.heard.is_empty() && lane.orders.len() == 1 {
+            return;
+        }
+        self.expect_silence(referee, resource);
         let lane = &mut self.lanes[resource];
         if lane.orders.is_empty() {
-            let faults = if self.blames { lane.blame(referee, resource) } else { Vec::new() };
+            let faults = if self.blames { lane.blame(referee, resource, true) } else { Vec::new() };
             self.verdict.get_or_insert_default().faults.extend(faults);
             (lane.sent, lane.heard) = (Vec::new(), Vec::new());
         } else if lane.orders.iter().all(|order| order.state == lane.orders[0].state) {

@@ -1,9 +1,14 @@
 //! Recorded logs, through the library and the command.
 #![cfg(feature = "cli")]
 
+mod command;
+mod formats;
+mod readings;
+mod simulated;
+
 use arbcheck::{Error, Finding, Log, Report, Verdict};
-use std::fs::{self, File};
-use std::process::Command;
+use arbcheck_reports::Durations;
+use std::fs;
 
 /// Process 2 outranks the others, and is left waiting on resource 7.
 const SOUND: &str = "request 0 5; grant 0 5; request 0 7; grant 0 7; request 1 5; deny 1 5; free 1 5; \
@@ -112,88 +117,45 @@ fn a_log_may_end_before_the_last_reply() {
 }
 
 #[test]
-fn exports_keep_their_meaning_and_their_line_numbers() {
-    let text = csv(SOUND);
-    let utf16: Vec<_> = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let reversed = |line: &str| line.split(',').rev().collect::<Vec<_>>().join("\t") + "\n";
-    let json = |event: &str| {
-        let words: Vec<_> = event.split(' ').collect();
-        format!("{{\"Event\": {:?}, \"process\": {}, \"resource\": {:?}}}\n", words[0], words[1], words[2])
-    };
-    for (bytes, line) in [
-        (format!("\u{feff}{}", text.to_uppercase().replace('\n', "\r\n")).into_bytes(), 13),
-        (format!("Drive 4\n\n{}", text.replace(',', " ; ")).into_bytes(), 15),
-        (text.replace('\n', "\n\n").into_bytes(), 25),
-        (text.replace(",7", ",\"07\"").trim_end().into(), 13),
-        (text.lines().map(reversed).collect::<String>().into_bytes(), 13),
-        (SOUND.split("; ").map(json).collect::<String>().into_bytes(), 12),
-        (utf16, 13),
-    ] {
-        let report = plain(&bytes);
-        assert_eq!(
-            (report.verdict, waits(&report)),
-            (Verdict::Pass, vec![(2, 7, line)]),
-            "{}",
-            bytes.escape_ascii()
-        );
-    }
+fn a_saturated_queue_shows_only_those_who_are_in_it() {
+    let turns = "request 0 0; free 1 0; grant 0 0; request 1 0; free 0 0; grant 1 0; ".repeat(50);
+    let log = csv(&format!("request 1 0; grant 1 0; {turns}request 0 0; grant 0 0"));
+    assert_eq!(lines(&judge(log, |log| log.spec("fifo")).unwrap().findings[0]), [301, 302, 304]);
 }
 
 #[test]
-fn sparse_numbers_and_other_columns_reach_the_report() {
-    let report =
-        plain("time,event,process,resource\n0.5,request,90001,4026531840\n0.7,deny,90001,4026531840\n");
-    assert_eq!(report.findings[0].trace[0].lines[1].columns["time"], "0.7");
-    let text = report.to_string();
-    assert!(text.contains("2-3 | request 90001 4026531840") && text.contains("time=0.5"), "{text}");
+fn a_spec_that_counts_processes_asks_for_the_order_of_names() {
+    let log = csv("request b x; grant b x; request a x; request c x; free b x; grant c x");
+    let Error(message) = judge(&log, |log| log.spec("round-robin")).unwrap_err();
+    assert!(message.contains("needs the order"), "{message}");
+    let in_order = |log: Log| log.spec("round-robin").priority("a", 1).priority("b", 1).priority("c", 1);
+    assert_eq!(judge(&log, in_order).unwrap().verdict, Verdict::Pass);
 }
 
 #[test]
-fn errors_name_the_line_and_the_cause() {
-    for (text, expected) in [
-        ("a,b,c\n".into(), ":1: no header"),
-        ("event,process,resource,Event\n".into(), ":1: two columns"),
-        (csv("request 0 0; grnat 0 0"), ":3: `grnat` is not an event"),
-        (csv("request 0"), ":2: the resource is missing"),
-        (csv("grant 0 0"), ":2: a reply comes before any input"),
-        (csv("request 2 0"), ":2: process `2` has no priority"),
-        (csv("tick"), ":2: the spec `index` takes no tick"),
-        (csv(&format!("\"{}", "x\n".repeat(1 << 20))), ":2: this line is longer than 1 MB"),
-        ("\n{\"event\": \n".into(), ":2: this is not a JSON object"),
-    ] {
-        let Error(message) = judge(text, |log| log.priorities([1, 2])).unwrap_err();
-        assert!(message.contains(expected), "{message}");
+fn times_are_summed_up_by_priority() {
+    let events = "request,0,5; grant,0,5; request,1,5; rescind,0,5; free,0,5; grant,1,5; free,1,5";
+    let clocks: [fn(u32) -> String; 4] = [
+        |second| format!("{second}.5"),
+        |second| format!("\"{second},5\""),
+        |second| format!("2026-01-31T23:59:{second:02}.5+01:00"),
+        |second| format!("23:59:{second:02}.25"),
+    ];
+    for clock in clocks {
+        let rows = events
+            .split("; ")
+            .zip([0, 1, 2, 3, 8, 9, 20])
+            .map(|(event, at)| format!("{},{event}\n", clock(at)));
+        let report = plain(format!("time,event,process,resource\n{}", rows.collect::<String>()));
+        let longest =
+            |spans: &Option<Durations>| spans.as_ref().map(|it| (it.longest, it.longest_line)).unwrap();
+        let times: Vec<_> = report
+            .timings
+            .iter()
+            .map(|it| (it.priority, longest(&it.waiting), longest(&it.holding)))
+            .collect();
+        assert_eq!(times, [(Some(2), (7.0, 4), (11.0, 7)), (Some(1), (1.0, 2), (7.0, 3))]);
     }
-}
-
-#[test]
-fn the_command_reads_standard_input_and_exits_with_the_verdict() {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("log.csv");
-    fs::write(&path, csv(SOUND)).unwrap();
-    let monitor = |arguments: &str| {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_arbcheck"));
-        command
-            .arg("monitor")
-            .args(arguments.split(' '))
-            .current_dir(&folder)
-            .stdin(File::open(&path).unwrap());
-        command
-    };
-    let json = monitor("- --json -").output().unwrap().stdout;
-    assert_eq!(waits(&serde_json::from_slice(&json).unwrap()), [(2, 7, 13)]);
-    for (arguments, code) in [
-        ("- --priorities 2=2,1=1,0=1", 0),
-        ("log.csv --priorities 1*3", 1),
-        ("log.csv --json log.csv", 2),
-        ("absent.csv", 2),
-    ] {
-        let (reader, closed) = std::io::pipe().unwrap();
-        drop(reader);
-        assert_eq!(
-            monitor(arguments).stdout(closed).output().unwrap().status.code(),
-            Some(code),
-            "{arguments}"
-        );
-    }
+    let report = plain("time,event,process,resource\nnoon,request,0,0\nnoon,grant,0,0\n");
+    assert!(report.timings.is_empty() && report.to_string().contains("The time at line 2"), "{report}");
 }

@@ -1,0 +1,158 @@
+//! A resource of which a log shows only who holds it: because the log has no requests, or began in
+//! mid-run and has not shown it free yet.
+
+use super::dossier::{Dossier, Phase};
+use super::exchange::Exchange;
+use super::{Audit, Reading};
+use crate::log::Flaw;
+use crate::log::entries::Event;
+use crate::log::mark::Mark;
+use arbcheck_oracles::ltl::{Monitors, Position, Property, Rules, Symmetry, Violation};
+use arbcheck_oracles::referee::{Fault, Referee, Tally};
+use arbcheck_oracles::spec::{Outcomes, Spec, Stimulus};
+use arbcheck_oracles::{Input, InputKind, Process, Reply, ReplyKind, Topology};
+use std::collections::BTreeSet;
+
+/// The search for what a grant tells ends after this many states.
+const MOST_STATES: usize = 10_000;
+
+/// The monitors that grants, frees and revokes are enough for.
+pub(super) struct Watch {
+    properties: Vec<Property>,
+    /// The place of each among the spec's.
+    places: Vec<usize>,
+    violations: Vec<Violation>,
+    pub tally: Tally,
+    /// Whether a request that is granted at once shows the whole state of the resource.
+    pub can_catch_up: bool,
+}
+
+impl Watch {
+    pub fn new(spec: &Spec, knows_processes: bool, reading: Reading) -> Self {
+        let is_decidable =
+            |it: &Property| it.reads_holds_only() && (knows_processes || it.symmetry() == Symmetry::Full);
+        let (places, properties) =
+            spec.properties().iter().cloned().enumerate().filter(|it| is_decidable(&it.1)).unzip();
+        let can_catch_up = reading.mid_run && a_prompt_grant_tells_all(spec);
+        Self { properties, places, violations: Vec::new(), tally: Tally::new(spec), can_catch_up }
+    }
+}
+
+impl Audit<'_> {
+    /// Before the first request, a grant shows that the log has none.
+    #[cold]
+    pub(super) fn await_requests(&mut self, event: Event, line: u64) -> Result<(), Flaw> {
+        match (event, self.unasked_grant) {
+            (Event::Input(input), None) => self.has_requests = input.kind == InputKind::Request,
+            (Event::Input(input), Some(grant)) if input.kind == InputKind::Request => {
+                let message = "a reply comes before any request: start the log where every resource is free, \
+                               or add --mid-run";
+                return Err(Flaw::new(grant, message));
+            }
+            (Event::Reply(Reply { kind: ReplyKind::GRANT, .. }), None) => {
+                let Reading { deferred, mid_run, holds_only, .. } = self.reading;
+                if !(deferred || mid_run || holds_only) {
+                    // Only frees have come so far, and they were taken for inputs of a whole log.
+                    (self.unasked_grant, self.reading.holds_only) = (Some(line), true);
+                    (self.open, self.incidents, self.steps) = (None, Vec::new(), 0);
+                    self.referee = Referee::new(self.spec, self.referee.topology());
+                    self.dossiers.fill(Dossier::new(Phase::Unknown));
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn watch_alone(&mut self, event: Event, mark: Mark) {
+        match event {
+            Event::Reply(reply) => self.watch(reply.resource as usize, Exchange::unprompted([(reply, mark)])),
+            Event::Input(input) if input.kind == InputKind::Free => {
+                self.watch(input.resource as usize, Exchange::new(input, mark));
+            }
+            Event::Input(_) => {}
+        }
+    }
+
+    /// Shows the monitors a free, or one reply.
+    pub(super) fn watch(&mut self, resource: usize, exchange: Exchange) {
+        let Watch { properties, places, violations, tally, .. } = &mut self.watch;
+        let rules = Rules { properties, topology: self.referee.topology(), withdrawal: true };
+        let reply = exchange.replies.first().map(|reply| (reply.kind, reply.process as Process));
+        let phase = &mut self.dossiers[resource].phase;
+        // In mid-run somebody may hold it unseen, up to the first grant.
+        let is_known = !self.reading.mid_run || matches!(reply, Some((ReplyKind::GRANT, _)));
+        if matches!(phase, Phase::Unknown) && is_known {
+            *phase = Phase::Watched(Box::new(Monitors::new(rules)));
+        }
+        let (Phase::Watched(monitors), None | Some((ReplyKind::GRANT | ReplyKind::REVOKE, _))) =
+            (phase, reply)
+        else {
+            return;
+        };
+        let input = reply.is_none().then_some((InputKind::Free, exchange.input.process as Process));
+        let premises = monitors.step(rules, Position { input, replies: reply.as_slice() }, violations);
+        monitors.retire(rules, |_| false);
+        let met = places.iter().enumerate().filter(|(own, _)| premises >> own & 1 == 1);
+        tally.count_premises(met.map(|(_, place)| 1 << place).sum(), 1);
+        self.steps += u64::from(!places.is_empty());
+        if !violations.is_empty() {
+            let fault = |it: Violation| Fault::Violation {
+                resource,
+                violation: Violation { property: places[it.property], ..it },
+            };
+            let faults = violations.drain(..).map(fault).collect();
+            self.incidents.push(self.incident(resource, &exchange, faults));
+        }
+        self.file(resource, exchange, true);
+    }
+
+    /// Hands a resource to the referee, if this reply shows that it was free.
+    #[cold]
+    pub(super) fn catches_up(&mut self, Reply { kind, process, resource }: Reply) -> bool {
+        let dossier = &mut self.dossiers[resource as usize];
+        let is_prompt_grant = self.open.as_ref().is_some_and(|Exchange { input, replies, .. }| {
+            kind == ReplyKind::GRANT && *input == Input::request(process, resource) && replies.is_empty()
+        });
+        let is_free = dossier.stays.is_empty() && !matches!(dossier.phase, Phase::Dropped(_));
+        let catches_up = self.watch.can_catch_up && is_prompt_grant && is_free;
+        if catches_up {
+            *dossier = Dossier::new(Phase::Judged);
+        }
+        catches_up
+    }
+}
+
+/// Whether a request that is granted at once always leaves the spec as it would at the very start,
+/// going by the states that three processes reach.
+fn a_prompt_grant_tells_all(spec: &Spec) -> bool {
+    let priorities = if spec.max_levels() == Some(1) { vec![1; 3] } else { vec![1, 1, 2] };
+    let topology = Topology::new(priorities, 1).expect("the size is within the limits");
+    let answers = |state: &_, stimulus| {
+        let mut outcomes = Outcomes::default();
+        spec.respond(state, stimulus, &topology, &mut outcomes);
+        outcomes
+    };
+    let calls = (0..3).flat_map(|process| [Stimulus::Request(process), Stimulus::Free(process)]);
+    let (mut seen, mut unvisited) = (BTreeSet::from([spec.initial()]), vec![spec.initial()]);
+    while let Some(state) = unvisited.pop() {
+        for stimulus in calls.clone().chain([Stimulus::Tick]) {
+            for outcome in answers(&state, stimulus).iter() {
+                let is_prompt_grant = matches!((stimulus, outcome.replies.first()),
+                    (Stimulus::Request(sender), Some(&(ReplyKind::GRANT, receiver))) if sender == receiver);
+                let is_as_at_first = || {
+                    let at_first = answers(&spec.initial(), stimulus);
+                    at_first.iter().any(|it| it.state == outcome.state && it.replies == outcome.replies)
+                };
+                if (is_prompt_grant && !is_as_at_first()) || seen.len() > MOST_STATES {
+                    return false;
+                }
+                if seen.insert(outcome.state.clone()) {
+                    unvisited.push(outcome.state.clone());
+                }
+            }
+        }
+    }
+    true
+}

@@ -1,0 +1,127 @@
+//! What a log calls its columns and its events.
+
+use arbcheck_oracles::{InputKind, ReplyKind};
+
+/// The columns that have a meaning. All but the time are required.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Column {
+    Event,
+    Process,
+    Resource,
+    Time,
+}
+
+impl Column {
+    pub const REQUIRED: [Self; 3] = [Self::Event, Self::Process, Self::Resource];
+    pub const ALL: [Self; 4] = [Self::Event, Self::Process, Self::Resource, Self::Time];
+
+    fn word(self) -> &'static str {
+        ["event", "process", "resource", "time"][self as usize]
+    }
+}
+
+/// What a word in the event column stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Meaning {
+    Input(InputKind),
+    Reply(ReplyKind),
+    Ignore,
+}
+
+const INPUTS: [InputKind; 4] = [InputKind::Request, InputKind::Free, InputKind::Tick, InputKind::Settle];
+
+fn own_words() -> impl Iterator<Item = (&'static str, Meaning)> {
+    let replies = ReplyKind::ALL.into_iter().filter_map(|kind| Some((kind.word()?, Meaning::Reply(kind))));
+    INPUTS.into_iter().map(|kind| (kind.word(), Meaning::Input(kind))).chain(replies)
+}
+
+/// The user's names, as they were given: each after the name that arbcheck has for it.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Mapping {
+    pub columns: Vec<(String, String)>,
+    pub events: Vec<(String, String)>,
+    /// The names of the columns of a log that has no header.
+    pub header: Vec<String>,
+}
+
+pub(super) struct Dialect {
+    /// By [`Column`].
+    columns: [String; 4],
+    /// The user's words come first, so that they can take over one of ours.
+    words: Vec<(String, Meaning)>,
+    pub header: Vec<String>,
+}
+
+impl Dialect {
+    pub fn new(Mapping { columns: renamed, events, header }: &Mapping) -> Result<Self, String> {
+        let mut columns = Column::ALL.map(|column| column.word().to_owned());
+        for (ours, theirs) in renamed {
+            let all = Column::ALL.map(|column| (column.word(), column));
+            columns[choose(ours, theirs, "column", all)? as usize] = theirs.trim().into();
+        }
+        let mut words = Vec::<(String, _)>::new();
+        for (ours, theirs) in events {
+            let meaning = choose(ours, theirs, "event", own_words().chain([("ignore", Meaning::Ignore)]))?;
+            if words.iter().any(|(word, other)| word.eq_ignore_ascii_case(theirs) && *other != meaning) {
+                return Err(format!("the event `{theirs}` is given two meanings: remove one"));
+            }
+            words.push((theirs.trim().into(), meaning));
+        }
+        words.extend(own_words().map(|(word, meaning)| (word.into(), meaning)));
+        let dialect = Self { columns, words, header: header.clone() };
+        match Column::ALL.into_iter().find(|&column| dialect.column(dialect.name(column)) != Some(column)) {
+            Some(twice) => {
+                Err(format!("the column `{}` is given two meanings: remove one", dialect.name(twice)))
+            }
+            None => Ok(dialect),
+        }
+    }
+
+    /// What the log calls the column.
+    pub fn name(&self, column: Column) -> &str {
+        &self.columns[column as usize]
+    }
+
+    pub fn column(&self, name: &str) -> Option<Column> {
+        Column::ALL.into_iter().find(|&column| self.name(column).eq_ignore_ascii_case(name.trim()))
+    }
+
+    #[inline]
+    pub fn meaning(&self, event: &[u8]) -> Result<Meaning, String> {
+        // Most logs spell their words as we do, and that is quicker to see.
+        let exact = self.words.iter().find(|(word, _)| word.as_bytes() == event);
+        let any_case = || self.words.iter().find(|(word, _)| word.as_bytes().eq_ignore_ascii_case(event));
+        exact.or_else(any_case).map(|&(_, meaning)| meaning).ok_or_else(|| unknown(event))
+    }
+}
+
+#[cold]
+fn unknown(event: &[u8]) -> String {
+    let words: Vec<_> = own_words().map(|(word, _)| word).collect();
+    match &*String::from_utf8_lossy(event) {
+        "" => format!("the event is missing: use one of {}", words.join(", ")),
+        event => format!(
+            "`{event:.40}` is not an event: use one of {}, or map it, as in `--event grant={event:.40}` or \
+             `--event ignore={event:.40}`",
+            words.join(", ")
+        ),
+    }
+}
+
+fn choose<T>(
+    ours: &str,
+    theirs: &str,
+    noun: &str,
+    all: impl IntoIterator<Item = (&'static str, T)>,
+) -> Result<T, String> {
+    let (words, mut values): (Vec<_>, Vec<_>) = all.into_iter().unzip();
+    let at = words.iter().position(|word| word.eq_ignore_ascii_case(ours.trim()));
+    at.map(|at| values.swap_remove(at)).ok_or_else(|| {
+        format!(
+            "`{ours}` is no {noun} of arbcheck's: put one of {} first and the log's name second, as in `{}={}`",
+            words.join(", "),
+            words[0],
+            if words.contains(&theirs) { ours } else { theirs },
+        )
+    })
+}

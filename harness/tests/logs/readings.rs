@@ -1,0 +1,91 @@
+//! Logs whose replies lag, that start in mid-run, or that have grants and frees only.
+
+use crate::{csv, judge, lines, plain, waits};
+use arbcheck::{Log, Report, Verdict};
+use arbcheck_reports::Outcome;
+
+fn deferred(events: &str) -> Report {
+    judge(csv(events), |log| log.deferred().priorities([1, 1, 2])).unwrap()
+}
+
+#[test]
+fn a_free_that_crosses_a_grant_is_no_fault() {
+    let events = "request 0 0; free 0 0; request 1 0; grant 0 0; grant 1 0";
+    assert_eq!((deferred(events).verdict, deferred(events).steps), (Verdict::Pass, 3));
+    let strict = plain(csv(events));
+    assert!(strict.verdict == Verdict::Fail && strict.to_string().contains("add --deferred"), "{strict}");
+}
+
+#[test]
+fn a_lagging_reply_is_blamed_for_what_every_order_breaks() {
+    let double = deferred("request 0 0; request 1 0; grant 0 0; request 2 1; grant 1 0");
+    assert_eq!(double.findings[0].violates, ["conformance", "mutual-exclusion"]);
+    assert_eq!(lines(&double.findings[0]), [2, 3, 6]);
+    assert!(
+        double.to_string().contains("line 6: `grant 1 0` shows a fault, where the spec has deny 1 0"),
+        "{double}"
+    );
+
+    // The grant may answer the second request, which comes after the free.
+    let unclear = deferred("request 0 0; grant 0 0; request 1 0; free 0 0; request 1 0; grant 1 0");
+    assert_eq!(unclear.findings[0].violates, ["conformance"]);
+}
+
+#[test]
+fn a_reply_is_missing_only_at_quiescence() {
+    let events = "request 0 0; request 1 1; grant 1 1";
+    let open = deferred(events);
+    assert_eq!((open.verdict, waits(&open)), (Verdict::Pass, vec![(0, 0, 2)]));
+    assert!(open.left_out[0].contains("replies owed on resource 0, from line 2"), "{open}");
+    assert_eq!(deferred(&format!("{events}; settle")).findings[0].violates, ["conformance", "availability"]);
+}
+
+#[test]
+fn a_mailbox_needs_its_priorities_and_its_start() {
+    let refusal = |configure: fn(Log) -> Log| judge(csv(""), configure).unwrap_err().0;
+    assert!(refusal(Log::deferred).contains("--priorities"));
+    assert!(refusal(|log| log.deferred().mid_run()).contains("without --mid-run"));
+}
+
+#[test]
+fn a_backlog_past_the_limit_is_inconclusive() {
+    let report = deferred(&format!("free 0 0; {}", ["request 0 0"; 66_000].join("; ")));
+    assert_eq!(report.verdict, Verdict::Inconclusive, "{report}");
+}
+
+#[test]
+fn a_client_behind_a_mailbox_is_held_to_the_spec() {
+    let log = csv("request 0 0; request 0 0; grant 0 0");
+    assert_eq!(
+        judge(log, |log| log.spec("fifo").deferred()).unwrap().findings[0].violates,
+        ["client-misuse"]
+    );
+}
+
+#[test]
+fn grants_and_frees_show_mutual_exclusion_and_no_more() {
+    let sound = "free t9 l1; grant t1 l1; grant t2 l2; free t1 l1; grant t2 l1";
+    let report = judge(csv(sound), |log| log.spec("fifo")).unwrap();
+    let outcomes: Vec<_> = report.properties.iter().map(|property| property.outcome).collect();
+    assert_eq!((report.verdict, outcomes[0]), (Verdict::Pass, Outcome::Held));
+    assert_eq!(outcomes[1..], [Outcome::NotExercised; 3]);
+    assert!(report.coverage.cells.iter().all(|cell| cell.hits == 0));
+
+    let report = plain(csv(&format!("{sound}; grant t1 l1")));
+    assert_eq!(report.findings[0].violates, ["mutual-exclusion"]);
+    assert_eq!(lines(&report.findings[0]), [6, 7]);
+}
+
+#[test]
+fn in_mid_run_holds_are_checked_at_once_and_the_spec_when_it_can_be() {
+    let mid_run = |events: &str| judge(csv(events), Log::mid_run).unwrap();
+    let start = "deny 1 0; request 2 0; rescind 0 0; free 0 0; grant 2 0";
+    assert_eq!(mid_run(start).verdict, Verdict::Pass);
+    assert_eq!(
+        mid_run(&format!("{start}; request 1 0; grant 1 0")).findings[0].violates,
+        ["mutual-exclusion"]
+    );
+    let later = mid_run(&format!("{start}; free 2 0; request 1 0; grant 1 0; request 1 0; deny 1 0"));
+    assert_eq!(later.findings[0].violates, ["conformance"]);
+    assert_eq!(lines(&later.findings[0]), [8, 10]);
+}
