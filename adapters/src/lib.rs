@@ -29,7 +29,7 @@ pub use crew::{Crew, Shared};
 pub use driver::{Driver, NOBODY, Subject, Traits};
 pub use error::Error;
 pub use id::{Enumerated, Id};
-pub use isolation::{Ended, Ending, Hosting, Journal, Phase, Sandbox, Worker, host};
+pub use isolation::{Ended, Ending, Hosting, Interrupt, Journal, Phase, Sandbox, Worker, host};
 pub use locks::Locks;
 pub use native::Native;
 pub use panic::catch_panic;

@@ -1,43 +1,11 @@
-//! A first-come, first-served arbiter with one wrong word: `cargo run --example faulty`.
+//! Checks the faulty arbiter in `lines/mod.rs`: `cargo run --example faulty`.
 //!
-//! The report shows the shortest trace that exposes it.
+//! The report shows the shortest trace that exposes its fault.
 
-use arbcheck::{Arbiter, Error, Replies, Status, Topology};
-use std::collections::VecDeque;
+mod lines;
 
-/// One line for each resource. The first in line holds it.
-struct Lines(Vec<VecDeque<usize>>);
-
-impl Lines {
-    fn new(topology: &Topology) -> Self {
-        Self(vec![VecDeque::new(); topology.resources()])
-    }
-}
-
-impl Arbiter for Lines {
-    type Process = usize;
-    type Resource = usize;
-
-    fn request(&mut self, process: usize, resource: usize, replies: &mut Replies<Self>) -> Status {
-        let line = &mut self.0[resource];
-        if line.is_empty() {
-            replies.grant(process, resource);
-        }
-        line.push_back(process);
-        Status::OK
-    }
-
-    fn free(&mut self, process: usize, resource: usize, replies: &mut Replies<Self>) -> Status {
-        let line = &mut self.0[resource];
-        let Some(place) = line.iter().position(|&other| other == process) else { return Status::REFUSED };
-        // The fault: this should be `remove`. It moves the newest waiter into the gap.
-        line.swap_remove_back(place);
-        if let (0, Some(&next)) = (place, line.front()) {
-            replies.grant(next, resource);
-        }
-        Status::OK
-    }
-}
+use arbcheck::Error;
+use lines::Lines;
 
 fn main() -> Result<(), Error> {
     print!("{}", arbcheck::arbiter(Lines::new).spec("fifo").run()?);

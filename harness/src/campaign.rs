@@ -1,12 +1,15 @@
 //! Works through a plan: hunts, diagnoses each failure, steers round it, and goes on.
 
 use crate::diagnosis::Diagnosis;
-use crate::judge::{Budget, Seek};
-use crate::lab::{Errand, Flight, Lab, Ledger};
+use crate::docket::{Docket, until_failure};
+use crate::judge::{Budget, Seek, Symptom};
+use crate::lab::{Errand, Failure, Flight, Lab, Ledger};
 use crate::plan::{Batch, Guarantee};
 use crate::space::Space;
 use crate::steering::Steering;
 use crate::{Error, Progress};
+use arbcheck_adapters::{Ending, Interrupt};
+use arbcheck_reports::Scenario;
 use std::collections::VecDeque;
 use std::time::Instant;
 
@@ -21,7 +24,7 @@ pub(crate) struct Campaign<'a> {
     progress: &'a dyn Fn(Progress),
     steering: Steering,
     pub ledger: Ledger,
-    pub diagnoses: Vec<Diagnosis>,
+    pub docket: Docket<'a>,
     pub guarantees: Vec<Guarantee>,
     pub left_out: Vec<String>,
     /// Something that the user asked for did not finish.
@@ -32,6 +35,7 @@ impl<'a> Campaign<'a> {
     pub fn new(
         lab: &'a Lab<'a>,
         space: &'a Space,
+        docket: Docket<'a>,
         budget: Budget,
         jobs: usize,
         progress: &'a dyn Fn(Progress),
@@ -42,9 +46,9 @@ impl<'a> Campaign<'a> {
             budget,
             jobs,
             progress,
-            steering: Steering::default(),
+            steering: docket.steering(),
             ledger: Ledger::new(&lab.spec),
-            diagnoses: Vec::new(),
+            docket,
             guarantees: Vec::new(),
             left_out: Vec::new(),
             unfinished: false,
@@ -52,7 +56,9 @@ impl<'a> Campaign<'a> {
     }
 
     pub fn is_spent(&self) -> bool {
-        self.ledger.steps >= self.budget.steps || Instant::now() >= self.budget.deadline
+        self.ledger.steps >= self.budget.steps
+            || Instant::now() >= self.budget.deadline
+            || Interrupt::has_come()
     }
 
     /// Runs the batches, or names those that the budget has no room for.
@@ -66,6 +72,7 @@ impl<'a> Campaign<'a> {
                 let reserved: u64 = ahead.iter().map(|(batch, _)| batch.steps).sum();
                 let early = self.jobs > 1
                     && self.lab.resets()
+                    && !self.is_spent()
                     && self.ledger.steps + reserved + batch.steps < self.budget.steps;
                 let flight = early.then(|| self.lab.launch(&self.errand(&batch, 0))).transpose()?;
                 ahead.push_back((batch, flight));
@@ -95,10 +102,17 @@ impl<'a> Campaign<'a> {
         Ok(())
     }
 
+    /// Plays the scenario until it fails, at most so many times, and records that one failure.
+    pub fn pursue(&mut self, scenario: &Scenario, tries: usize) -> Result<(), Error> {
+        let outcome = until_failure(self.lab, scenario, &self.steering, tries)?;
+        self.ledger.add(&outcome.ledger);
+        outcome.failure.map(|failure| self.diagnose(failure)).transpose().map(drop)
+    }
+
     fn errand<'b>(&'b self, batch: &'b Batch, first: usize) -> Errand<'b> {
         let errand = Errand::new(&*batch.source, &self.steering, Seek::AnyFault);
         let budget = Budget { steps: self.budget.steps.saturating_sub(self.ledger.steps), ..self.budget };
-        Errand { runs: first..errand.runs.end, budget, ..errand }
+        Errand { runs: first..errand.runs.end, budget, interruptible: true, ..errand }
     }
 
     /// Whether the whole batch ran.
@@ -113,10 +127,10 @@ impl<'a> Campaign<'a> {
             }
             let outcome = self.lab.hunt(&self.errand(batch, first), flight.take())?;
             self.ledger.add(&outcome.ledger);
-            (self.progress)(Progress { steps: self.ledger.steps, findings: self.diagnoses.len() });
+            self.show(None);
             let Some(failure) = outcome.failure else {
                 let proved =
-                    !outcome.out_of_budget && self.diagnoses.is_empty() && self.ledger.runs > runs_before;
+                    !outcome.out_of_budget && self.docket.len() == 0 && self.ledger.runs > runs_before;
                 if let Some(new) = batch
                     .guarantee
                     .as_ref()
@@ -127,32 +141,37 @@ impl<'a> Campaign<'a> {
                 }
                 return Ok(!outcome.out_of_budget && (!batch.required || self.ledger.runs > runs_before));
             };
+            if is_interrupt(&failure) {
+                return Ok(false);
+            }
             // Shrinking may have slipped to another fault, so the same run is played again.
             first = failure.run;
-            let started = Instant::now();
-            if let Some(diagnosis) = Diagnosis::new(self.lab, self.space, &self.steering, failure)? {
-                if diagnosis.causes.iter().all(|cause| self.steering.0.contains(cause)) {
-                    first += 1;
-                } else {
-                    self.record(diagnosis);
-                }
-            }
-            self.budget.deadline += started.elapsed();
+            first += usize::from(!self.diagnose(failure)?);
         }
     }
 
-    fn record(&mut self, mut diagnosis: Diagnosis) {
-        while let Some(kin) = self.diagnoses.iter().position(|known| known.is_kin_of(&diagnosis)) {
-            let newer = std::mem::replace(&mut diagnosis, self.diagnoses.remove(kin));
-            diagnosis.absorb(newer);
+    /// Minimises and records the failure. False if its causes were all known.
+    fn diagnose(&mut self, failure: Failure) -> Result<bool, Error> {
+        let started = Instant::now();
+        let diagnosis = Diagnosis::new(self.lab, self.space, &self.steering, failure)?;
+        self.budget.deadline += started.elapsed();
+        let Some(diagnosis) = diagnosis else { return Ok(true) };
+        if diagnosis.causes.iter().all(|cause| self.steering.0.contains(cause)) {
+            return Ok(false);
         }
-        self.diagnoses.push(diagnosis);
-        self.steering = Steering(self.diagnoses.iter().flat_map(|known| known.causes.clone()).collect());
+        let news = self.docket.record(diagnosis)?;
+        self.steering = self.docket.steering();
+        self.show(news.as_deref());
+        Ok(true)
+    }
+
+    fn show(&self, news: Option<&str>) {
+        (self.progress)(Progress { steps: self.ledger.steps, findings: self.docket.len(), news });
     }
 
     /// Completes each finding, now that the others are known.
     pub fn follow_up(&mut self) -> Result<(), Error> {
-        for diagnosis in &mut self.diagnoses {
+        for diagnosis in self.docket.diagnoses() {
             let others = Steering(
                 self.steering.0.iter().filter(|cause| !diagnosis.causes.contains(cause)).cloned().collect(),
             );
@@ -160,4 +179,11 @@ impl<'a> Campaign<'a> {
         }
         Ok(())
     }
+}
+
+/// A service manager signals every process of a job, so the worker may have died of that.
+fn is_interrupt(failure: &Failure) -> bool {
+    let is_stop = |signal: &String| signal == "SIGTERM" || signal == "SIGINT";
+    matches!(&failure.symptom, Symptom::Fatal(Ending::Crashed { signal }) if is_stop(signal))
+        && Interrupt::has_come()
 }

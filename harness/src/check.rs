@@ -1,26 +1,26 @@
 //! The builder that users start a check from.
 
-use crate::invocation::Invocation;
-use crate::session::Session;
+use crate::rig::or_panic;
 use crate::settings::{Replay, Settings};
-use crate::{Error, Form, Report, Verdict, forms, provenance};
-use arbcheck_adapters::{Build, Hosting, Subject, host};
+use crate::target::{Caller, Target};
+use crate::{Case, Error, Form, Report, Rig, Verdict, forms};
+use arbcheck_adapters::{Hosting, Interrupt, host};
+use arbcheck_reports::Shard;
 use std::panic::Location;
 use std::path::PathBuf;
 use std::time::Duration;
 
-/// The implementation under test.
-pub(crate) enum Target<'a> {
-    Rust(Box<dyn Subject + 'a>),
-    C(Build),
-}
+/// Where a campaign keeps its findings, unless it is told another place.
+const CORPUS: &str = "corpus";
 
 /// How far a running check has come.
 #[derive(Clone, Copy, Debug)]
 #[doc(hidden)]
-pub struct Progress {
+pub struct Progress<'a> {
     pub steps: u64,
     pub findings: usize,
+    /// A line about a finding that has just come.
+    pub news: Option<&'a str>,
 }
 
 /// A check that has not run yet. Every setting has a default that finds faults.
@@ -146,6 +146,31 @@ impl<'a> Check<'a> {
         self.with(|settings| settings.corpus = Some(folder.into()))
     }
 
+    /// The findings in this list stay in the report, and do not fail the check.
+    /// The default is `accepted.toml` in the corpus, if there is one.
+    pub fn accepted(self, path: impl Into<PathBuf>) -> Self {
+        self.with(|settings| settings.accepted = Some(path.into()))
+    }
+
+    /// Makes it a campaign. That uses every core and the corpus `corpus` unless told otherwise,
+    /// and goes on until its time is up or Ctrl-C or SIGTERM comes.
+    ///
+    /// ```no_run
+    /// let night = std::time::Duration::from_secs(8 * 3600);
+    /// arbcheck::library("libvendor.so").fuzz().time(night).assert_conforms();
+    /// ```
+    pub fn fuzz(self) -> Self {
+        self.with(|settings| {
+            settings.fuzz = true;
+            settings.corpus.get_or_insert_with(|| CORPUS.into());
+        })
+    }
+
+    /// Does one of `count` parts of the search, from 1. [`Report::merge`] joins their reports.
+    pub fn shard(self, index: usize, count: usize) -> Self {
+        self.with(|settings| settings.shard = Some(Shard { index, count }))
+    }
+
     /// Plays only this trace, and any others given so. Each finding prints its own.
     ///
     /// ```no_run
@@ -160,6 +185,15 @@ impl<'a> Check<'a> {
     /// As [`replay`](Self::replay), for a trace in a file.
     pub fn replay_file(self, path: impl Into<PathBuf>) -> Self {
         self.with(|settings| settings.replays.push(Replay::File(path.into())))
+    }
+
+    /// Minimises what is replayed. A file may then also hold the bytes that a fuzzer saved.
+    ///
+    /// ```no_run
+    /// arbcheck::library("libvendor.so").replay_file("crash-5ba93c9d").minimise().assert_conforms();
+    /// ```
+    pub fn minimise(self) -> Self {
+        self.with(|settings| settings.minimise = true)
     }
 
     /// Saves the report, whatever its verdict. Missing folders are created.
@@ -188,16 +222,15 @@ impl<'a> Check<'a> {
     #[track_caller]
     pub fn run(mut self) -> Result<Report, Error> {
         self.settings.outputs.extend(forms::requested(Location::caller()));
-        let hint = |replay: &Replay| format!(".{}", replay.call());
-        let work = |settings: Settings, hosting| self.target.check(&settings, hosting, &|_| {}, &hint);
-        if self.in_process {
-            return work(self.settings.clone(), Hosting::Shared("that was asked for".into()));
+        let Self { target, settings, in_process } = self;
+        // This process must outlive an interrupt too, to hand on the report.
+        let _interrupt = settings.fuzz.then(Interrupt::catch).transpose()?;
+        let captures = matches!(&target, Target::Rust(subject) if subject.captures());
+        let work = |settings: Settings, hosting| target.build()?.check(&settings, hosting, Caller::Rust);
+        if in_process {
+            return work(settings, Hosting::Shared("that was asked for".into()));
         }
-        host(
-            self.settings.clone(),
-            matches!(&self.target, Target::Rust(subject) if subject.captures()),
-            work,
-        )?
+        host(settings, captures, work)?
     }
 
     /// Runs the check, and returns its report if the implementation conforms.
@@ -207,54 +240,30 @@ impl<'a> Check<'a> {
     /// With the report, if the verdict is not a pass, and with the cause, if it could not run.
     #[track_caller]
     pub fn assert_conforms(self) -> Report {
-        match self.run() {
-            Ok(report) if report.verdict == Verdict::Pass => report,
-            Ok(report) => panic!("\n{report}"),
-            Err(error) => panic!("arbcheck could not run: {error}"),
-        }
+        let report = or_panic(self.run());
+        assert!(report.verdict == Verdict::Pass, "\n{report}");
+        report
+    }
+
+    /// Gets ready to play the cases of a generator, such as a fuzzer.
+    pub fn rig(self) -> Result<Rig<'a>, Error> {
+        Rig::new(self.target.build()?, self.settings, !self.in_process && Hosting::is_alone())
+    }
+
+    /// Plays one case, as [`Rig::assert_passes`] does. Where the check is the same for every case,
+    /// one [`rig`](Self::rig) for them all is faster.
+    ///
+    /// # Panics
+    ///
+    /// With the report, if the case fails, and with the cause, if it could not run.
+    #[track_caller]
+    pub fn assert_passes(self, case: &Case) {
+        or_panic(self.rig()).assert_passes(case);
     }
 
     /// Runs the check from a program that has no other thread.
     #[doc(hidden)]
     pub fn run_as_command(self, progress: &dyn Fn(Progress)) -> Result<Report, Error> {
-        self.target.check(&self.settings, Hosting::Alone, progress, &|replay| self.replay_command(replay))
-    }
-
-    fn replay_command(&self, replay: &Replay) -> String {
-        Invocation::new(self.target.build(), &self.settings)
-            .replaying(std::slice::from_ref(replay))
-            .command("replay")
-    }
-}
-
-impl Target<'_> {
-    fn build(&self) -> Option<&Build> {
-        match self {
-            Self::Rust(_) => None,
-            Self::C(build) => Some(build),
-        }
-    }
-
-    fn check(
-        &self,
-        settings: &Settings,
-        hosting: Hosting,
-        progress: &dyn Fn(Progress),
-        replay_hint: &dyn Fn(&Replay) -> String,
-    ) -> Result<Report, Error> {
-        let library;
-        let subject = match self {
-            Self::Rust(subject) => &**subject,
-            Self::C(build) => {
-                library = build.compile()?;
-                &library
-            }
-        };
-        // The files may be rebuilt during a long check, so they are hashed before it.
-        let files = self.build().map(provenance::build_files).unwrap_or_default();
-        let mut report = Session { subject, settings, progress, replay_hint }.run(hosting)?;
-        provenance::record(&mut report, self.build(), files, settings);
-        settings.outputs.iter().try_for_each(|(form, path)| form.save(&report, path))?;
-        Ok(report)
+        self.target.build()?.check(&self.settings, Hosting::Alone, Caller::Command(progress))
     }
 }

@@ -1,58 +1,124 @@
-//! A folder of saved traces.
+//! A folder of traces: those that people wrote, and one for each finding.
 
-use crate::Error;
-use crate::settings::read_text;
+use crate::settings::{read_bytes, read_text};
+use crate::{Case, Error};
 use arbcheck_reports::{Finding, Scenario, write_atomically};
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
+use walkdir::{DirEntry, WalkDir};
 
-pub(crate) struct Corpus(PathBuf);
+const EXTENSION: &str = "trace";
+
+pub(crate) struct Corpus {
+    folder: PathBuf,
+    spec: String,
+}
+
+/// A file of the corpus.
+pub(crate) struct Saved {
+    pub path: PathBuf,
+    pub scenario: Scenario,
+    /// The finding that it was saved for, if that was one of this spec.
+    pub id: Option<String>,
+}
 
 impl Corpus {
-    /// Creates the folder if need be, and makes sure now that a finding could be saved in it.
-    pub fn open(folder: &Path) -> Result<Self, Error> {
-        let corpus = Self(folder.into());
-        std::fs::create_dir_all(folder)
-            .and_then(|()| tempfile::tempfile_in(folder))
-            .map_err(|error| corpus.unusable(&error))?;
+    pub fn new(folder: &Path, spec: &str) -> Self {
+        Self { folder: folder.into(), spec: spec.into() }
+    }
+
+    /// Creates the folder if need be.
+    pub fn open(folder: &Path, spec: &str) -> Result<Self, Error> {
+        let corpus = Self::new(folder, spec);
+        std::fs::create_dir_all(folder).map_err(|error| corpus.unwritable(error))?;
         Ok(corpus)
     }
 
-    /// Every `.trace` file with its name, in the order of the names.
-    pub fn traces(&self) -> Result<Vec<(String, Scenario)>, Error> {
-        let entries =
-            std::fs::read_dir(&self.0).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-        let mut paths: Vec<PathBuf> = entries.map_err(|error| self.unusable(&error))?;
-        paths
-            .retain(|path| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("trace")));
-        paths.sort();
-        paths.iter().map(|path| load(path)).collect()
+    /// Finds out now whether a finding could be saved later.
+    pub fn check_writable(&self) -> Result<(), Error> {
+        tempfile::tempfile_in(&self.folder).map(drop).map_err(|error| self.unwritable(error))
     }
 
-    /// Saves the trace under a name that depends on its content, so never twice.
-    pub fn save(&self, finding: &Finding) -> Result<PathBuf, Error> {
-        let scenario = finding.scenario();
-        // FNV-1a, because the name must be the same on every platform and in every release.
-        let hash = scenario.to_line().bytes().fold(0xCBF2_9CE4_8422_2325_u64, |hash, byte| {
-            (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01B3)
-        });
-        let path = self.0.join(format!("{hash:016x}.trace"));
-        if !path.exists() {
-            let comment = format!("Violates {}. {}", finding.violates.join(", "), finding.cause);
-            write_atomically(&path, scenario.to_text(&comment)).map_err(|error| self.unusable(&error))?;
+    /// Every trace in the folder and below it, in the order of the names.
+    pub fn traces(&self) -> Result<Vec<Saved>, Error> {
+        let is_visible =
+            |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
+        let mut traces = Vec::new();
+        for entry in WalkDir::new(&self.folder)
+            .follow_links(true)
+            .sort_by_file_name()
+            .into_iter()
+            .filter_entry(is_visible)
+        {
+            match entry.map(DirEntry::into_path) {
+                Ok(path) if is_trace(&path) => traces.extend(self.read(path)?),
+                // Another job has just renamed its draft.
+                Err(error) if error.path().is_some_and(|path| path.symlink_metadata().is_err()) => {}
+                Err(error) => {
+                    return Err(Error(format!("cannot read the corpus: {error}; check the folder")));
+                }
+                Ok(_) => {}
+            }
         }
-        Ok(path)
+        Ok(traces)
     }
 
-    fn unusable(&self, error: &std::io::Error) -> Error {
-        Error(format!(
-            "cannot use {} as the corpus: {error}; name a folder that you can write to",
-            self.0.display()
-        ))
+    /// `None` if there is no such file, as when another job has just replaced it with a shorter trace.
+    fn read(&self, path: PathBuf) -> Result<Option<Saved>, Error> {
+        let text = match read_text(&path, "trace") {
+            Err(_) if !path.exists() => return Ok(None),
+            text => text?,
+        };
+        let id = text.lines().find_map(|line| {
+            let (id, spec) = line.strip_prefix("# Finding ")?.split_once(" under the spec ")?;
+            (spec.trim() == self.spec).then(|| id.to_owned())
+        });
+        Ok(Some(Saved { scenario: parse(path.display().to_string(), &text)?.1, path, id }))
     }
+
+    /// Saves the finding under its id, unless a file of that name `is_same` fault already.
+    /// Also says whether the file is new.
+    pub fn save(
+        &self,
+        finding: &Finding,
+        mut is_same: impl FnMut(&Saved) -> bool,
+    ) -> Result<(PathBuf, bool), Error> {
+        let Finding { id, violates, cause, .. } = finding;
+        let (mut path, mut namesakes) = (self.folder.join(format!("finding-{id}.{EXTENSION}")), 1);
+        while let Some(saved) = self.read(path.clone())? {
+            if is_same(&saved) {
+                return Ok((path, false));
+            }
+            namesakes += 1;
+            path.set_file_name(format!("finding-{id}-{namesakes}.{EXTENSION}"));
+        }
+        let comment =
+            format!("Finding {id} under the spec {}\nViolates {}. {cause}", self.spec, violates.join(", "));
+        write_atomically(&path, finding.scenario().to_text(&comment))
+            .map_err(|error| self.unwritable(error))?;
+        Ok((path, true))
+    }
+
+    fn unwritable(&self, error: impl Display) -> Error {
+        let folder = self.folder.display();
+        Error(format!("cannot save findings in {folder}: {error}; name a corpus that can be written"))
+    }
+}
+
+fn is_trace(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(EXTENSION))
 }
 
 pub(crate) fn load(path: &Path) -> Result<(String, Scenario), Error> {
     parse(path.display().to_string(), &read_text(path, "trace")?)
+}
+
+/// The case in a fuzzer's file. `None` if the file is meant as a trace.
+pub(crate) fn load_artifact(path: &Path) -> Result<Option<Case>, Error> {
+    let bytes = read_bytes(path, "file")?;
+    let is_text = is_trace(path)
+        || [&b"arbcheck trace"[..], b"priorities "].iter().any(|start| bytes.starts_with(start));
+    Ok((!is_text).then(|| Case::from_bytes(&bytes)))
 }
 
 pub(crate) fn parse(name: String, text: &str) -> Result<(String, Scenario), Error> {

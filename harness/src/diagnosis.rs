@@ -56,6 +56,30 @@ impl Diagnosis {
                 break;
             }
         }
+        Self::explain(lab, space, steering, failure, (minimality, replays), tries)
+    }
+
+    /// As `new`, for a trace that must stay as it is.
+    pub fn as_given(lab: &Lab, space: &Space, failure: Failure) -> Result<Option<Self>, Error> {
+        let replays = replay(lab, &failure)?;
+        Self::explain(
+            lab,
+            space,
+            &Steering::default(),
+            failure,
+            (Minimality::AsGiven, replays),
+            tries_for(replays),
+        )
+    }
+
+    fn explain(
+        lab: &Lab,
+        space: &Space,
+        steering: &Steering,
+        failure: Failure,
+        (minimality, replays): (Minimality, Replays),
+        tries: usize,
+    ) -> Result<Option<Self>, Error> {
         let Some(mut finding) = describe(lab, &failure, tries)? else { return Ok(None) };
         let (cause, onset) = cause::find(lab, space, steering, &failure)?;
         finding.cause = cause.explain(&lab.spec, onset, failure.scenario.inputs.len());

@@ -59,6 +59,15 @@ impl<'a> Invocation<'a> {
         self.value("extra-states", settings.extra_states);
         self.switch("valid-numbers-only", settings.valid_numbers_only);
         self.value("corpus", settings.corpus.as_deref().map(text));
+        self.value("accepted", settings.accepted.as_deref().map(text));
+        if let Some(shard) = settings.shard {
+            self.add(
+                ["--shard".into(), shard.to_string()],
+                format!("shard({}, {})", shard.index, shard.count),
+            );
+        }
+        self.calls.extend(settings.fuzz.then(|| "fuzz()".into()));
+        self.calls.extend(settings.minimise.then(|| "minimise()".into()));
         self
     }
 

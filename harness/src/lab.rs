@@ -83,11 +83,21 @@ pub(crate) struct Errand<'a> {
     pub budget: Budget,
     /// How often each run is played, for faults that show only sometimes.
     pub tries: usize,
+    /// Ctrl-C ends it. Work on a failure is not, since half of that would mislead.
+    pub interruptible: bool,
 }
 
 impl<'a> Errand<'a> {
     pub fn new(source: &'a dyn Source, steering: &'a Steering, seek: Seek) -> Self {
-        Self { source, runs: 0..source.runs(), steering, seek, budget: Budget::unlimited(), tries: 1 }
+        Self {
+            source,
+            runs: 0..source.runs(),
+            steering,
+            seek,
+            budget: Budget::unlimited(),
+            tries: 1,
+            interruptible: false,
+        }
     }
 }
 
@@ -214,7 +224,7 @@ impl<'a> Lab<'a> {
 
     /// The life of a worker.
     fn work(&self, errand: &Errand, journal: &Journal) {
-        let Errand { source, steering, seek, budget, .. } = *errand;
+        let Errand { source, steering, seek, budget, interruptible, .. } = *errand;
         journal.set_phase(Phase::Loading);
         let mut driver = match self.subject.open() {
             Ok(driver) => driver,
@@ -229,6 +239,7 @@ impl<'a> Lab<'a> {
             seek,
             budget,
             patience: self.polling_patience(),
+            interruptible,
         };
         let mut ledger = Ledger::new(&self.spec);
         let mut runs = errand.runs.clone().filter_map(|index| Some((index, source.run(index)?)));
@@ -351,8 +362,12 @@ impl<'a> Lab<'a> {
             return Ok(false);
         }
         // Leftovers strike at the same place each time that the history is played; chance does not.
-        let history =
-            Errand { runs: errand.runs.start..failure.run + 1, budget: alone.budget, ..errand.clone() };
+        let history = Errand {
+            runs: errand.runs.start..failure.run + 1,
+            budget: alone.budget,
+            interruptible: false,
+            ..errand.clone()
+        };
         for _ in 0..2 {
             if first_instance || self.fly(&history)?.failure.as_ref() != Some(failure) {
                 return Ok(true);

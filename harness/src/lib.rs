@@ -34,14 +34,16 @@
 //! ```
 //!
 //! A C library is checked by [`library`], and C sources by [`sources`]. All three return a
-//! [`Check`], which has the settings.
+//! [`Check`], which has the settings. With proptest, quickcheck or a fuzzer, start from [`Case`].
 #![forbid(unsafe_code)]
 
 mod campaign;
+mod case;
 mod cause;
 mod check;
 mod corpus;
 mod diagnosis;
+mod docket;
 mod forms;
 mod invocation;
 mod judge;
@@ -55,25 +57,36 @@ mod neighbourhood;
 mod plan;
 mod provenance;
 mod rehearsal;
+mod rig;
+#[cfg(feature = "cli")]
+mod scenarios;
 mod session;
 mod settings;
+mod setup;
 mod sources;
 mod space;
 mod steering;
 mod summary;
 mod survey;
+mod target;
 
 pub use arbcheck_adapters::{Arbiter, Enumerated, Error, Id, Replies, export};
-pub use arbcheck_oracles::{Status, Topology};
-pub use arbcheck_reports::{Finding, Report, Verdict};
+pub use arbcheck_oracles::{Input, InputKind, Status, Topology};
+pub use arbcheck_reports::{Finding, FindingStatus, Report, Verdict};
+pub use case::Case;
+#[cfg(feature = "proptest")]
+pub use case::cases;
 pub use check::{Check, Progress};
 pub use forms::Form;
 #[cfg(feature = "logs")]
 pub use log::{Log, log};
+pub use rig::Rig;
+#[cfg(feature = "cli")]
+pub use scenarios::{Scenarios, scenarios};
 
 use arbcheck_adapters::{Build, Locks, Native};
-use check::Target;
 use std::path::PathBuf;
+use target::Target;
 
 /// Checks a Rust type. `make` returns a new arbiter for a topology, with every resource free.
 pub fn arbiter<'a, A: Arbiter + 'static>(make: impl Fn(&Topology) -> A + 'a) -> Check<'a> {

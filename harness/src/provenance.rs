@@ -55,7 +55,8 @@ pub(crate) fn record(
     let subject = Invocation::new(build, settings);
     provenance.rust_replay = subject.rust();
     let (verb, whole) = match &settings.replays[..] {
-        [] => ("check", subject.searching(settings, report.seed)),
+        [] => (if settings.fuzz { "fuzz" } else { "check" }, subject.searching(settings, report.seed)),
+        replays if settings.minimise => ("minimise", subject.searching(settings, None).replaying(replays)),
         replays => ("replay", subject.replaying(replays)),
     };
     (provenance.command, provenance.rust) = (whole.command(verb), whole.rust());

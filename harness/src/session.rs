@@ -1,28 +1,30 @@
 //! One whole check, from the settings to the report.
 
 use crate::campaign::Campaign;
-use crate::corpus::{self, Corpus};
 use crate::diagnosis::describe;
+use crate::docket::{Closed, Docket};
 use crate::judge::{Budget, Seek};
-use crate::lab::{Errand, Lab, Ledger, inspect};
-use crate::mode::Mode;
+use crate::lab::{Errand, Lab, Ledger};
 use crate::plan::{Batch, Plan};
 use crate::settings::{Replay, Settings};
+use crate::setup::Setup;
 use crate::space::Space;
 use crate::steering::Steering;
 use crate::summary::summarise_runs;
 use crate::survey::survey;
-use crate::{Error, Progress};
-use arbcheck_adapters::{Hosting, Sandbox, Subject};
+use crate::{Error, Progress, corpus};
+use arbcheck_adapters::{Hosting, Interrupt, Sandbox, Subject};
 use arbcheck_oracles::spec::Spec;
-use arbcheck_reports::{Finding, Minimality, Names, Replays, Report, Scenario, Verdict};
+use arbcheck_reports::{Finding, Minimality, Names, Replays, Report, Scenario, Shard, Verdict};
 use std::hash::{BuildHasher, RandomState};
+use std::thread::available_parallelism;
 use std::time::{Duration, Instant};
 
 /// A default check stops here, however slow the implementation.
 const DEFAULT_TIME: Duration = Duration::from_secs(10);
-const DEFAULT_TIMEOUT: Duration = Duration::from_secs(2);
 const MOST_JOBS: usize = 256;
+/// A fuzzer's file is played this often before it counts as passing.
+const TRIES: usize = 64;
 /// A trace this short suggests that the wrong spec was chosen.
 const AT_ONCE: usize = 5;
 
@@ -37,25 +39,20 @@ pub(crate) struct Session<'a> {
 impl Session<'_> {
     pub fn run(&self, hosting: Hosting) -> Result<Report, Error> {
         let (started, settings) = (Instant::now(), self.settings);
-        let spec = settings.load_spec()?;
-        let corpus = settings.corpus.as_deref().map(Corpus::open).transpose()?;
+        let _interrupt = settings.fuzz.then(Interrupt::catch).transpose()?;
         let (sandbox, mut notes) = match hosting {
             Hosting::Alone => (Some(Sandbox::new()?), Vec::new()),
             Hosting::Shared(why) => {
                 (None, vec![format!("Checked in-process, so a crash or hang would have no trace: {why}.")])
             }
         };
-        let timeout =
-            settings.timeout.unwrap_or(DEFAULT_TIMEOUT).clamp(Duration::from_millis(1), Budget::FOR_EVER / 8);
-        let traits = inspect(self.subject, sandbox.as_ref(), timeout)?;
-        let mode = Mode::new(settings, &traits, &spec)?;
-        let space = Space::new(settings, &traits, &spec)?;
-        let lab = Lab::new(self.subject, spec, &traits, mode, sandbox.as_ref(), timeout);
+        let setup = Setup::new(self.subject, settings, sandbox.as_ref())?;
+        let lab = setup.lab(self.subject, sandbox.as_ref());
 
-        let mut report = if settings.replays.is_empty() {
-            self.explore(&lab, &space, corpus.as_ref())?
-        } else {
-            self.replay(&lab, &space)?
+        let mut report = match settings.replays[..] {
+            [] => self.explore(&lab, &setup.space)?,
+            _ if settings.minimise => self.minimise(&lab, &setup)?,
+            _ => self.replay(&lab, &setup.space)?,
         };
         if report.steps == 0 && report.findings.is_empty() && !report.coverage.declined.is_empty() {
             return Err(Error(format!(
@@ -64,29 +61,22 @@ impl Session<'_> {
                 self.subject.name()
             )));
         }
-        for finding in &mut report.findings {
-            let saved =
-                corpus.as_ref().map(|corpus| corpus.save(finding)).transpose().unwrap_or_else(|error| {
-                    notes.push(error.to_string());
-                    None
-                });
-            finding.replay = (self.replay_hint)(
-                &saved.map_or_else(|| Replay::Text(finding.scenario().to_line()), Replay::File),
-            );
-        }
         if !lab.resets() {
             notes.push("Its state outlives an instance, so each run had a process of its own.".into());
         }
         report.notes.append(&mut notes);
-        let names =
-            Names { processes: traits.process_names.clone(), resources: traits.resource_names.clone() };
+        let (processes, resources) = (lab.traits.process_names.clone(), lab.traits.resource_names.clone());
+        let names = Names { processes, resources };
         Ok(Report { subject: self.subject.name(), names, seconds: started.elapsed().as_secs_f64(), ..report })
     }
 
-    fn explore(&self, lab: &Lab, allowed: &Space, corpus: Option<&Corpus>) -> Result<Report, Error> {
+    fn explore(&self, lab: &Lab, allowed: &Space) -> Result<Report, Error> {
         let (settings, space) = (self.settings, &survey(lab, allowed)?);
+        let shard = Shard::check(settings.shard.unwrap_or_default()).map_err(Error)?;
         let seed = settings.seed.unwrap_or_else(|| RandomState::new().hash_one(()) >> 32);
-        let soak = settings.steps.is_some() || settings.time.is_some();
+        let limited = settings.steps.is_some() || settings.time.is_some();
+        let soak = limited || settings.fuzz;
+        let mut docket = Docket::open(lab, allowed, settings)?;
         let time = settings.time.unwrap_or(if soak || settings.extra_states.is_some() {
             Budget::FOR_EVER
         } else {
@@ -96,29 +86,21 @@ impl Session<'_> {
             steps: settings.steps.unwrap_or(u64::MAX),
             deadline: Instant::now() + time.min(Budget::FOR_EVER),
         };
-        let jobs = settings.jobs.unwrap_or(1).clamp(1, MOST_JOBS);
+        let cores = || available_parallelism().ok().filter(|_| settings.fuzz).map_or(1, usize::from);
+        let jobs = settings.jobs.unwrap_or_else(cores).clamp(1, MOST_JOBS);
         let (plan, mut notes) = (Plan::new(&lab.spec, space, lab.mode.scheduling(lab.traits)), Vec::new());
-        let mut campaign = Campaign::new(lab, space, budget, jobs, self.progress);
+        let saved = std::mem::take(&mut docket.scenarios);
+        let mut campaign = Campaign::new(lab, space, docket, budget, jobs, self.progress);
 
-        if let Some(corpus) = corpus {
-            let (fitting, misfits): (Vec<_>, Vec<_>) =
-                corpus.traces()?.into_iter().partition(|trace| fits(lab, allowed, trace).is_ok());
-            notes.extend(
-                misfits
-                    .iter()
-                    .filter_map(|trace| Some(format!("Skipped {}.", fits(lab, allowed, trace).err()?))),
-            );
-            campaign.run_whole(Batch::scenarios(
-                "the corpus",
-                fitting.into_iter().map(|(_, scenario)| scenario).collect(),
-            ))?;
+        if !saved.is_empty() {
+            campaign.run_whole(Batch::scenarios("the corpus", saved))?;
         }
         let proof = settings.extra_states.map(|k| plan.proof(k)).transpose().unwrap_or_else(|why| {
             campaign.left_out.push(why);
             campaign.unfinished = true;
             None
         });
-        campaign.run(plan.standard(seed).chain(proof), false)?;
+        campaign.run(shard.share(plan.standard(seed).chain(proof)), false)?;
         if !soak && campaign.is_spent() && !campaign.left_out.is_empty() {
             notes.push(format!(
                 "A default check stops after {} seconds; give it more time to try what was left out.",
@@ -126,27 +108,51 @@ impl Session<'_> {
             ));
         }
         if soak {
-            campaign.run(plan.soak(seed), true)?;
+            campaign.run(shard.share(plan.soak(seed)), true)?;
         }
-        campaign.follow_up()?;
+        // Without a limit, an interrupt is how a campaign is meant to end.
+        if Interrupt::has_come() && (limited || !soak) {
+            campaign.left_out.push("the rest of the search, which was interrupted".into());
+            campaign.unfinished = true;
+        }
+        if !Interrupt::has_come() {
+            campaign.follow_up()?;
+        }
 
-        let Campaign { ledger, diagnoses, mut guarantees, left_out, unfinished, .. } = campaign;
-        let mut findings: Vec<_> = diagnoses.into_iter().map(|diagnosis| diagnosis.finding).collect();
-        findings.sort_by_key(|finding| finding.trace.len());
-        if !findings.is_empty() {
-            guarantees.clear();
+        let mut report = Report { seed: Some(seed), shard: settings.shard, ..self.conclude(lab, campaign)? };
+        if !report.findings.is_empty() {
             notes.push("After each finding the search avoided its cause, so a fault behind it may show once it is fixed.".into());
         }
-        let fits =
-            if findings.iter().any(suggests_another_spec) { self.fitting_specs(lab)? } else { Vec::new() };
-        let mut report = Report {
-            seed: Some(seed),
-            guarantees: guarantees.into_iter().map(|guarantee| guarantee.sentence).collect(),
-            left_out,
-            notes,
-            fits,
-            ..summarise_runs(&lab.spec, &ledger, findings)
-        };
+        if report.findings.iter().any(suggests_another_spec) && !Interrupt::has_come() {
+            report.fits = self.fitting_specs(lab)?;
+        }
+        report.notes.append(&mut notes);
+        Ok(report)
+    }
+
+    /// Plays the given traces and fuzzers' files, and minimises those that fail.
+    fn minimise(&self, lab: &Lab, setup: &Setup) -> Result<Report, Error> {
+        let (space, docket) = (survey(lab, &setup.space)?, Docket::open(lab, &setup.space, self.settings)?);
+        let mut campaign = Campaign::new(lab, &space, docket, Budget::unlimited(), 1, self.progress);
+        for replay in &self.settings.replays {
+            let artifact = if let Replay::File(path) = replay { corpus::load_artifact(path)? } else { None };
+            let scenario = match artifact {
+                Some(case) => case.fit(setup, &space),
+                None => load(lab, &setup.space, replay)?.1,
+            };
+            campaign.pursue(&scenario, TRIES)?;
+        }
+        campaign.follow_up()?;
+        self.conclude(lab, campaign)
+    }
+
+    fn conclude(&self, lab: &Lab, campaign: Campaign) -> Result<Report, Error> {
+        let Campaign { ledger, docket, guarantees, left_out, unfinished, .. } = campaign;
+        let Closed { findings, fixed, notes } = docket.close(self.replay_hint)?;
+        let guarantees =
+            guarantees.into_iter().filter(|_| findings.is_empty()).map(|each| each.sentence).collect();
+        let mut report =
+            Report { guarantees, left_out, notes, fixed, ..summarise_runs(&lab.spec, &ledger, findings) };
         if ledger.undecided > 0 {
             report
                 .left_out
@@ -188,12 +194,7 @@ impl Session<'_> {
     fn replay(&self, lab: &Lab, space: &Space) -> Result<Report, Error> {
         let (mut ledger, mut findings, steering) = (Ledger::new(&lab.spec), Vec::new(), Steering::default());
         for replay in &self.settings.replays {
-            let trace = match replay {
-                Replay::Text(text) => corpus::parse("the trace".into(), text)?,
-                Replay::File(path) => corpus::load(path)?,
-            };
-            fits(lab, space, &trace)?;
-            let (name, scenario) = trace;
+            let (name, scenario) = load(lab, space, replay)?;
             let outcome = lab.hunt(&Errand::new(&scenario, &steering, Seek::AnyFault), None)?;
             ledger.add(&outcome.ledger);
             if let Some(failure) = outcome.failure {
@@ -201,6 +202,7 @@ impl Session<'_> {
                 findings.extend(describe(lab, &failure, 1)?.map(|finding| Finding {
                     minimality: Minimality::AsGiven,
                     replays,
+                    replay: (self.replay_hint)(&Replay::Text(finding.scenario().to_line())),
                     ..finding
                 }));
             } else if outcome.ledger.runs == 0 {
@@ -220,13 +222,21 @@ impl Session<'_> {
     }
 }
 
-fn first_unsent(lab: &Lab, scenario: &Scenario) -> Result<Option<usize>, Error> {
+fn load(lab: &Lab, space: &Space, replay: &Replay) -> Result<(String, Scenario), Error> {
+    let (name, scenario) = match replay {
+        Replay::Text(text) => corpus::parse("the trace".into(), text)?,
+        Replay::File(path) => corpus::load(path)?,
+    };
+    fits(lab, space, &name, &scenario).map(|()| (name, scenario))
+}
+
+pub(crate) fn first_unsent(lab: &Lab, scenario: &Scenario) -> Result<Option<usize>, Error> {
     let (transcript, _) = lab.transcribe(scenario, Seek::Transcript { whole: true })?;
     let mut sent = transcript.steps.iter().filter(|step| !step.drain).map(|step| step.to_input());
     Ok(scenario.inputs.iter().position(|&input| sent.next() != Some(input)))
 }
 
-fn fits(lab: &Lab, space: &Space, (name, scenario): &(String, Scenario)) -> Result<(), Error> {
+pub(crate) fn fits(lab: &Lab, space: &Space, name: &str, scenario: &Scenario) -> Result<(), Error> {
     lab.spec.fits(&scenario.topology).map_err(|error| Error(format!("{name}: {error}")))?;
     if !space.contains(&scenario.topology) {
         return Err(Error(format!(
@@ -238,5 +248,6 @@ fn fits(lab: &Lab, space: &Space, (name, scenario): &(String, Scenario)) -> Resu
 
 fn suggests_another_spec(finding: &Finding) -> bool {
     finding.trace.len() <= AT_ONCE
+        && !finding.is_accepted()
         && !finding.violates.iter().any(|name| name == "hang" || name == "divergence")
 }

@@ -3,6 +3,7 @@
 use crate::{Error, Form};
 use arbcheck_oracles::ltl::Property;
 use arbcheck_oracles::spec::Spec;
+use arbcheck_reports::Shard;
 use serde::{Deserialize, Serialize};
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -28,6 +29,12 @@ pub(crate) struct Settings {
     pub extra_states: Option<usize>,
     pub valid_numbers_only: bool,
     pub corpus: Option<PathBuf>,
+    pub accepted: Option<PathBuf>,
+    pub shard: Option<Shard>,
+    /// A campaign: every core, no limit but those that are given, and a report after Ctrl-C.
+    pub fuzz: bool,
+    /// The replays are minimised, and may be a fuzzer's files.
+    pub minimise: bool,
     /// If there are any, only these traces are played.
     pub replays: Vec<Replay>,
     /// Where the report is saved.
@@ -84,6 +91,10 @@ impl Settings {
 }
 
 pub(crate) fn read_text(path: &Path, what: &str) -> Result<String, Error> {
+    Ok(encoding_rs::UTF_8.decode(&read_bytes(path, what)?).0.into_owned())
+}
+
+pub(crate) fn read_bytes(path: &Path, what: &str) -> Result<Vec<u8>, Error> {
     let fail =
         |why: &dyn std::fmt::Display| Error(format!("cannot read the {what} {}: {why}", path.display()));
     let mut bytes = Vec::new();
@@ -91,5 +102,5 @@ pub(crate) fn read_text(path: &Path, what: &str) -> Result<String, Error> {
     if read.map_err(|error| fail(&format_args!("{error}; check the path")))? as u64 > LARGEST_FILE {
         return Err(fail(&"it is larger than 64 MB; check that it is the right file"));
     }
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+    Ok(bytes)
 }

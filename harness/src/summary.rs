@@ -29,7 +29,7 @@ pub(crate) fn summarise(spec: &Spec, tally: &Tally, steps: u64, findings: Vec<Fi
     };
     Report {
         verdict: match steps {
-            _ if !findings.is_empty() => Verdict::Fail,
+            _ if !findings.iter().all(Finding::is_accepted) => Verdict::Fail,
             0 => Verdict::Inconclusive,
             _ => Verdict::Pass,
         },

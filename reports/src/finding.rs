@@ -1,6 +1,6 @@
 //! One fault, and the trace that shows it.
 
-use crate::Scenario;
+use crate::{FindingStatus, Scenario};
 use arbcheck_oracles::spec::Rule;
 use arbcheck_oracles::{Input, InputKind, Reply, Topology};
 use serde::{Deserialize, Serialize};
@@ -35,6 +35,18 @@ pub struct Finding {
     pub output: String,
     /// The command or the line of Rust that replays it.
     pub replay: String,
+    /// A hash of the failing step without its numbers, which names its file in the corpus.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub id: String,
+    /// Whether it has been seen before, if there is a corpus or a list of accepted findings to tell by.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub status: Option<FindingStatus>,
+    /// Why it is accepted, if it is.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub reason: String,
+    /// The entries that would accept it, once they have a reason.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub accept: String,
 }
 
 impl Finding {
@@ -53,6 +65,10 @@ impl Finding {
             symptoms: Vec::new(),
             output: String::new(),
             replay: String::new(),
+            id: String::new(),
+            status: None,
+            reason: String::new(),
+            accept: String::new(),
         }
     }
 

@@ -6,7 +6,8 @@ use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 use std::time::Duration;
 
 impl Report {
-    /// The report as JUnit XML. A property that was not exercised is a skipped test.
+    /// The report as JUnit XML. A property that was not exercised, or that only accepted findings
+    /// violate, is a skipped test.
     pub fn to_junit(&self) -> String {
         document([suite(&self.subject, self)])
     }
@@ -54,7 +55,11 @@ fn status(report: &Report, criterion: &PropertyResult) -> TestCaseStatus {
             let findings = || report.violating(&criterion.name).map(|(_, finding)| finding);
             let headlines: Vec<_> = findings().map(|finding| report.headline(finding)).collect();
             let texts: Vec<_> = findings().map(|finding| report.finding_text(finding)).collect();
-            let mut status = TestCaseStatus::non_success(NonSuccessKind::Failure);
+            let accepted = findings().next().is_some() && findings().all(|finding| finding.is_accepted());
+            let mut status = match accepted {
+                true => TestCaseStatus::skipped(),
+                false => TestCaseStatus::non_success(NonSuccessKind::Failure),
+            };
             status.set_message(printable(&headlines.join("; ")));
             status.set_description(printable_lines(&texts.join("\n")));
             status

@@ -7,6 +7,7 @@ mod comparison;
 mod file;
 mod finding;
 mod fold;
+mod history;
 #[cfg(feature = "html")]
 mod html;
 mod json;
@@ -17,6 +18,7 @@ mod provenance;
 mod report;
 mod reproducer;
 mod scenario;
+mod shards;
 mod synopsis;
 mod terminal;
 mod timing;
@@ -25,6 +27,7 @@ mod wording;
 pub use comparison::Comparison;
 pub use file::{check_writable, write_atomically};
 pub use finding::{Answer, Event, Fault, Finding, LogLine, Minimality, Overlap, Replays, RuleRef, Step};
+pub use history::{FindingStatus, Fixed};
 pub use json::ReadError;
 pub use provenance::{Provenance, SourceFile};
 pub use report::{
@@ -33,5 +36,6 @@ pub use report::{
 };
 pub use reproducer::Reproducer;
 pub use scenario::{Scenario, TraceError};
+pub use shards::Shard;
 pub use timing::{Durations, Timing};
 pub use wording::{counted, printable};

@@ -27,6 +27,7 @@ impl Report {
         let files = self.provenance.files.iter().chain(&self.provenance.shims).chain(&self.provenance.specs);
         let lists = [
             ("Differences in the spec", self.spec.differences.clone()),
+            ("Fixed", self.fixed.iter().map(ToString::to_string).collect()),
             ("Open waits", self.open_waits.iter().map(|wait| self.open_wait(wait)).collect()),
             ("Tested", [self.coverage.lines(), self.guarantees.clone()].concat()),
             ("Not tested", self.left_out.clone()),

@@ -1,6 +1,6 @@
 //! The outcome of a whole check.
 
-use crate::{Finding, LogLine, Provenance, Timing};
+use crate::{Finding, Fixed, LogLine, Provenance, Shard, Timing};
 use arbcheck_oracles::Topology;
 use serde::{Deserialize, Serialize};
 
@@ -30,6 +30,12 @@ pub struct Report {
     pub properties: Vec<PropertyResult>,
     /// The faults, one for each cause.
     pub findings: Vec<Finding>,
+    /// The saved and accepted findings whose traces now pass.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub fixed: Vec<Fixed>,
+    /// The part of the search that this is the report of, if it was split.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shard: Option<Shard>,
     /// The requests still unanswered where a log ends. They are not violations.
     pub open_waits: Vec<OpenWait>,
     /// For a log with times: how long its processes waited and held, by priority.
@@ -64,6 +70,8 @@ impl Default for Report {
             names: Names::default(),
             properties: Vec::new(),
             findings: Vec::new(),
+            fixed: Vec::new(),
+            shard: None,
             open_waits: Vec::new(),
             timings: Vec::new(),
             guarantees: Vec::new(),
@@ -81,9 +89,9 @@ impl Default for Report {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum Verdict {
-    /// Nothing was found.
+    /// Nothing was found that is not accepted.
     Pass,
-    /// There is at least one finding.
+    /// There is at least one finding that is not accepted.
     Fail,
     /// Nothing was found, but a stated part of the check did not finish.
     #[default]

@@ -18,7 +18,7 @@ impl Report {
             0 => "no finding".into(),
             count => counted(count as u64, "finding"),
         };
-        format!("{found} in {}", counted(self.steps, "input"))
+        format!("{found}{} in {}", self.history(), counted(self.steps, "input"))
     }
 
     /// Conformance, the properties, and whatever else a finding violates, such as `crash`.

@@ -1,6 +1,7 @@
 //! Makes a library from a shim and a vendor's sources or binaries.
 
 use super::compiler::Language;
+use super::instrumented::Instrumented;
 use super::{HEADER, Library, diagnosis};
 use crate::Error;
 use serde::{Deserialize, Serialize};
@@ -14,14 +15,14 @@ const APPLE: bool = cfg!(target_vendor = "apple");
 const WHOLE_PROGRAM_SANITIZERS: [&str; 4] = ["thread", "memory", "leak", "hwaddress"];
 
 /// Lets a sanitizer be loaded late, and makes each of its reports a crash.
-const SANITIZER_OPTIONS: &str = r#"
+pub(super) const SANITIZER_OPTIONS: &str = r#"
 #pragma GCC visibility push(default)
 const char *__asan_default_options(void);
 const char *__ubsan_default_options(void);
 const char *__asan_default_options(void) {
     return "verify_asan_link_order=0:abort_on_error=1:detect_leaks=0:print_legend=0";
 }
-const char *__ubsan_default_options(void) { return "abort_on_error=1"; }
+const char *__ubsan_default_options(void) { return "halt_on_error=1:abort_on_error=1"; }
 "#;
 
 /// Files to compile and link into a [`Library`], with the compilers that `CC` and `CXX` name, or
@@ -71,15 +72,17 @@ impl Kind {
 
 impl Build {
     /// Builds in a temporary folder, which lasts as long as the library. A lone shared library
-    /// needs no building, and no compiler.
+    /// needs no building, and no compiler unless it was built with a sanitizer.
     pub fn compile(&self) -> Result<Library, Error> {
         let names: Vec<_> = self.files.iter().map(|file| file.to_string_lossy()).collect();
         let name = names.join(" ");
-        match &self.files[..] {
-            [] => Err(Error("there is nothing to check: name a library or its sources".into())),
-            [file] if Kind::of(file) == Kind::Shared && self.sanitize.is_none() => Ok(Library::new(file)),
-            _ => self.build(&name).map_err(|cause| Error(format!("cannot build `{name}`: {cause}"))),
-        }
+        let built = match &self.files[..] {
+            [] => return Err(Error("there is nothing to check: name a library or its sources".into())),
+            [file] if Kind::of(file) == Kind::Shared && self.sanitize.is_none() => Instrumented::read(file)
+                .map_or_else(|| Ok(Library::new(file)), |needs| needs.wrap(file, &name)),
+            _ => self.build(&name),
+        };
+        built.map_err(|cause| Error(format!("cannot build `{name}`: {cause}")))
     }
 
     fn build(&self, name: &str) -> Result<Library, String> {
@@ -88,7 +91,7 @@ impl Build {
             check_file(file).map_err(|cause| format!("`{}`: {cause}", file.display()))?;
         }
 
-        let folder = tempfile::Builder::new().prefix("arbcheck-").tempdir().map_err(unwritable)?;
+        let folder = scratch_folder()?;
         fs::write(folder.path().join("arbcheck.h"), HEADER).map_err(unwritable)?;
         let options = folder.path().join("sanitizer_options.c");
         let mut sources: Vec<_> = self.sources().collect();
@@ -203,14 +206,18 @@ fn check_file(file: &Path) -> Result<(), String> {
 }
 
 /// An absolute path cannot be taken for a flag, and means the same to the loader.
-fn as_operand(file: impl AsRef<Path>) -> PathBuf {
+pub(super) fn as_operand(file: impl AsRef<Path>) -> PathBuf {
     path::absolute(&file).unwrap_or_else(|_| file.as_ref().to_owned())
 }
 
-fn search_at_load(folder: PathBuf) -> [OsString; 4] {
+pub(super) fn search_at_load(folder: PathBuf) -> [OsString; 4] {
     ["-Xlinker".into(), "-rpath".into(), "-Xlinker".into(), folder.into()]
 }
 
-fn unwritable(cause: std::io::Error) -> String {
+pub(super) fn scratch_folder() -> Result<tempfile::TempDir, String> {
+    tempfile::Builder::new().prefix("arbcheck-").tempdir().map_err(unwritable)
+}
+
+pub(super) fn unwritable(cause: std::io::Error) -> String {
     format!("{cause}; set TMPDIR to a folder that can be written")
 }

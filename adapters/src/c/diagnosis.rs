@@ -39,6 +39,8 @@ pub fn load_failure(path: &Path, error: &libloading::Error) -> String {
         cause
     } else if file.kind() != ObjectKind::Dynamic || said.contains("executable") {
         format!("it is a program or an object file, not a shared library; {BUILD_ONE}")
+    } else if said.contains("__asan_") {
+        format!("{said}; it needs AddressSanitizer, so build this program with that too")
     } else if said.to_lowercase().contains("symbol") {
         format!("{said}; link it with the source or library that defines that symbol")
     } else {

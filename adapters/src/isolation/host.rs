@@ -18,6 +18,13 @@ pub enum Hosting {
     Shared(String),
 }
 
+impl Hosting {
+    /// Whether this process may create a [`Sandbox`](crate::Sandbox) as it is.
+    pub fn is_alone() -> bool {
+        TAKEN_OVER.get() || sys::is_single_threaded()
+    }
+}
+
 thread_local! {
     /// The calls that this thread, and so this test, has made.
     static CALLS: RefCell<Vec<Call>> = const { RefCell::new(Vec::new()) };
@@ -46,7 +53,7 @@ pub fn host<S: Serialize + DeserializeOwned, T: Serialize + DeserializeOwned>(
     captures: bool,
     work: impl FnOnce(S, Hosting) -> T,
 ) -> Result<T, Error> {
-    if TAKEN_OVER.get() || sys::is_single_threaded() {
+    if Hosting::is_alone() {
         return Ok(work(settings, Hosting::Alone));
     }
     let site = format!("{} {}", Location::caller(), type_name_of_val(&work));

@@ -9,6 +9,7 @@
 
 mod caller;
 mod host;
+mod interrupt;
 mod journal;
 mod mapping;
 mod reaper;
@@ -18,6 +19,7 @@ mod sys;
 mod worker;
 
 pub use host::{Hosting, host};
+pub use interrupt::Interrupt;
 pub use journal::{Journal, Phase};
 pub use sandbox::Sandbox;
 pub(crate) use sandbox::end_worker_as_flooded;

@@ -4,6 +4,7 @@
 //! with an empty line when it reaches the call, and then with the result. If the socket closes,
 //! the first run has died.
 
+use super::interrupt::Relay;
 use super::sys;
 use crate::Error;
 use serde::{Deserialize, Serialize};
@@ -67,11 +68,13 @@ fn converse(test: &str, request: &Request) -> io::Result<Outcome> {
         .stderr(stderr.try_clone()?)
         .spawn()?;
 
+    let relay = Relay::to(child.id());
     // A run that ends early shows in the answers.
     _ = send(&socket, request);
     let mut answers = BufReader::new(&socket).lines().map_while(Result::ok);
     let reached = answers.next().is_some();
     let result = answers.next().and_then(|line| serde_json::from_str(&line).ok());
+    drop(relay);
     let status = child.wait();
 
     if !reached {

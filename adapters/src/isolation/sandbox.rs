@@ -91,6 +91,7 @@ fn run(journal: &Journal, work: impl FnOnce(&Journal)) {
     // Rust's own handlers would turn a stack overflow into an abort, and swallow a `raise`.
     sys::restore_default_action(libc::SIGSEGV);
     sys::restore_default_action(libc::SIGBUS);
+    super::interrupt::SIGNALS.into_iter().for_each(sys::restore_default_action);
     OWN_JOURNAL.store(ptr::from_ref(journal).cast_mut(), Relaxed);
 
     let worker = process::id();

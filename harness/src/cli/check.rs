@@ -1,10 +1,10 @@
-//! `check` and `replay`: the commands that run an implementation.
+//! `check`, `fuzz`, `replay` and `minimise`: the commands that run an implementation.
 
 use super::options::{Configure, SpecOptions};
 use super::output::Output;
 use super::progress::ProgressLine;
 use arbcheck::{Check, Error, Report, Verdict};
-use arbcheck_reports::Scenario;
+use arbcheck_reports::{Scenario, Shard};
 use clap::Args;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -17,16 +17,6 @@ pub struct Search {
     /// A shared library, or C and C++ sources, objects and archives to build one from
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
-    /// The number of processes [default: many are tried]
-    #[arg(long, value_name = "N")]
-    processes: Option<usize>,
-    /// The number of resources [default: many are tried]
-    #[arg(long, value_name = "M")]
-    resources: Option<usize>,
-    /// The priority of each process; the larger outranks the smaller, and 1*40 is forty ones
-    // The full path keeps clap from taking this for a repeated option.
-    #[arg(long, value_name = "1,1,2", value_parser = Scenario::parse_priorities)]
-    priorities: Option<std::vec::Vec<u32>>,
     /// Repeat the run whose report names this seed
     #[arg(long, value_name = "S")]
     seed: Option<u64>,
@@ -36,18 +26,17 @@ pub struct Search {
     /// Search for this long, as in 30s or 10m
     #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration)]
     time: Option<Duration>,
-    /// The number of worker processes
+    /// The number of worker processes [default: 1, and for fuzz one for each core]
     #[arg(long, short, value_name = "J")]
     jobs: Option<usize>,
     /// Also run the complete suite for implementations with this many states more than the spec
     #[arg(long, value_name = "K")]
     extra_states: Option<usize>,
-    /// Send no process or resource number that is out of range
-    #[arg(long)]
-    valid_numbers_only: bool,
-    /// Replay the traces in this folder first, and save each finding there
-    #[arg(long, value_name = "DIR")]
-    corpus: Option<PathBuf>,
+    /// Do one of several parts of the search; `arbcheck report` merges their JSON
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+    #[command(flatten)]
+    scope: Scope,
     #[command(flatten)]
     subject: SubjectOptions,
     #[command(flatten)]
@@ -55,7 +44,6 @@ pub struct Search {
 }
 
 #[derive(Args)]
-#[command(override_usage = "arbcheck replay [OPTIONS] <LIBRARY|SOURCE...> [TRACE]...")]
 pub struct Replay {
     /// The library or its sources, then the trace files
     #[arg(required = true, value_name = "FILE")]
@@ -67,6 +55,38 @@ pub struct Replay {
     subject: SubjectOptions,
     #[command(flatten)]
     output: Output,
+}
+
+#[derive(Args)]
+pub struct Minimise {
+    #[command(flatten)]
+    replay: Replay,
+    #[command(flatten)]
+    scope: Scope,
+}
+
+/// Which inputs may be sent, and which findings are known.
+#[derive(Args)]
+struct Scope {
+    /// The number of processes [default: many are tried]
+    #[arg(long, value_name = "N")]
+    processes: Option<usize>,
+    /// The number of resources [default: many are tried]
+    #[arg(long, value_name = "M")]
+    resources: Option<usize>,
+    /// The priority of each process; the larger outranks the smaller, and 1*40 is forty ones
+    // The full path keeps clap from taking this for a repeated option.
+    #[arg(long, value_name = "1,1,2", value_parser = Scenario::parse_priorities)]
+    priorities: Option<std::vec::Vec<u32>>,
+    /// Send no process or resource number that is out of range
+    #[arg(long)]
+    valid_numbers_only: bool,
+    /// Replay the traces in this folder first, and save each finding there [default for fuzz: corpus]
+    #[arg(long, value_name = "DIR")]
+    corpus: Option<PathBuf>,
+    /// Findings that do not fail the check [default: accepted.toml in the corpus]
+    #[arg(long, value_name = "FILE")]
+    accepted: Option<PathBuf>,
 }
 
 /// How to build and call an implementation, and what to hold it to.
@@ -109,24 +129,33 @@ struct CompilerOptions {
 }
 
 impl Search {
-    pub fn run(self) -> Result<Verdict, Error> {
-        let check = (self.subject.check(&self.files))
-            .each(self.processes, Check::processes)
-            .each(self.resources, Check::resources)
-            .each(self.priorities, Check::priorities)
+    pub fn check(self) -> Result<Verdict, Error> {
+        self.run(false)
+    }
+
+    pub fn fuzz(self) -> Result<Verdict, Error> {
+        self.run(true)
+    }
+
+    fn run(self, fuzz: bool) -> Result<Verdict, Error> {
+        let check = (self.scope.apply(self.subject.check(&self.files)))
             .each(self.seed, Check::seed)
             .each(self.steps, Check::steps)
             .each(self.time, Check::time)
             .each(self.jobs, Check::jobs)
             .each(self.extra_states, Check::extra_states)
-            .each(self.corpus, Check::corpus)
-            .when(self.valid_numbers_only, Check::valid_numbers_only);
-        self.output.deliver(&self.files, || run(check))
+            .each(self.shard, |check, shard| check.shard(shard.index, shard.count))
+            .when(fuzz, Check::fuzz);
+        self.output.deliver(&self.files, || run(check, ProgressLine::new(fuzz)))
     }
 }
 
 impl Replay {
     pub fn run(self) -> Result<Verdict, Error> {
+        self.run_with(|check| check)
+    }
+
+    fn run_with(self, configure: impl FnOnce(Check) -> Check) -> Result<Verdict, Error> {
         let parts = 1 + self.files[1..].iter().take_while(|file| is_code(file)).count();
         let (code, traces) = self.files.split_at(parts);
         if traces.is_empty() && self.texts.is_empty() {
@@ -135,7 +164,24 @@ impl Replay {
             ));
         }
         let check = self.subject.check(code).each(traces, Check::replay_file).each(self.texts, Check::replay);
-        self.output.deliver(&self.files, || run(check))
+        self.output.deliver(&self.files, || run(configure(check), ProgressLine::new(false)))
+    }
+}
+
+impl Minimise {
+    pub fn run(self) -> Result<Verdict, Error> {
+        self.replay.run_with(|check| self.scope.apply(check).minimise())
+    }
+}
+
+impl Scope {
+    fn apply(self, check: Check) -> Check {
+        (check.each(self.processes, Check::processes))
+            .each(self.resources, Check::resources)
+            .each(self.priorities, Check::priorities)
+            .when(self.valid_numbers_only, Check::valid_numbers_only)
+            .each(self.corpus, Check::corpus)
+            .each(self.accepted, Check::accepted)
     }
 }
 
@@ -160,7 +206,6 @@ fn is_code(file: &Path) -> bool {
     file.extension().is_some_and(|extension| CODE.iter().any(|code| extension.eq_ignore_ascii_case(code)))
 }
 
-fn run(check: Check) -> Result<Report, Error> {
-    let line = ProgressLine::new();
+fn run(check: Check, line: ProgressLine) -> Result<Report, Error> {
     check.run_as_command(&|progress| line.show(progress))
 }

@@ -1,6 +1,7 @@
 //! The commands, and what their results mean for the exit code.
 
 mod check;
+mod corpus;
 mod init;
 mod monitor;
 mod options;
@@ -27,25 +28,39 @@ struct Cli {
 enum Command {
     /// Search an implementation for faults, and show each as a small trace
     Check(Box<check::Search>),
+    /// Search on every core until the time is up or Ctrl-C, and save each finding as it comes
+    Fuzz(Box<check::Search>),
     /// Play saved traces on an implementation
+    #[command(override_usage = "arbcheck replay [OPTIONS] <LIBRARY|SOURCE...> [TRACE]...")]
     Replay(Box<check::Replay>),
+    /// Turn a fuzzer's crash file, or a long trace, into a minimal trace and a report
+    #[command(
+        override_usage = "arbcheck minimise [OPTIONS] <LIBRARY|SOURCE...> [ARTIFACT|TRACE]...",
+        alias = "minimize"
+    )]
+    Minimise(Box<check::Minimise>),
     /// Judge a recorded log
     Monitor(monitor::Monitor),
-    /// Render a saved report in another form, or compare several
+    /// Render a saved report in another form, compare several, or merge those of shards
     Report(report::Render),
     /// Write a shim for a C library, and a Rust test that checks it
     Init(init::Init),
+    /// Write the built-in scenarios of a spec, or seeds for a fuzzer
+    Corpus(corpus::Corpus),
     /// List the built-in specs, or print one
     Specs(specs::Specs),
 }
 
 pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
-        Command::Check(command) => command.run(),
+        Command::Check(command) => command.check(),
+        Command::Fuzz(command) => command.fuzz(),
         Command::Replay(command) => command.run(),
+        Command::Minimise(command) => command.run(),
         Command::Monitor(command) => command.run(),
         Command::Report(command) => command.run(),
         Command::Init(command) => command.run().map(|()| Verdict::Pass),
+        Command::Corpus(command) => command.run().map(|()| Verdict::Pass),
         Command::Specs(command) => command.run().map(|()| Verdict::Pass),
     };
     ExitCode::from(match outcome {

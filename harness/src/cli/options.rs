@@ -35,3 +35,4 @@ pub trait Configure: Sized {
 
 impl Configure for arbcheck::Check<'_> {}
 impl Configure for arbcheck::Log {}
+impl Configure for arbcheck::Scenarios {}

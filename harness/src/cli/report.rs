@@ -12,7 +12,7 @@ const LARGEST_REPORT: u64 = 1 << 30;
 
 #[derive(Args)]
 pub struct Render {
-    /// Reports that --json wrote. Several are compared, and the oldest comes first
+    /// Reports that --json wrote. Those of shards are merged; others are compared, the oldest first
     #[arg(required = true, value_name = "REPORT")]
     files: Vec<PathBuf>,
     #[command(flatten)]
@@ -22,10 +22,15 @@ pub struct Render {
 impl Render {
     /// The verdict is that of the last report.
     pub fn run(self) -> Result<Verdict, Error> {
-        if let [file] = &self.files[..] {
-            return self.output.deliver(&self.files, || load(file));
+        let mut reports: Vec<_> = self.files.iter().map(|file| load(file)).collect::<Result<_, _>>()?;
+        // Even one: a lone shard's pass is not the campaign's.
+        if reports.iter().any(|report| report.shard.is_some()) {
+            let shards = self.files.iter().map(|file| file.display().to_string()).zip(reports);
+            return self.output.deliver(&self.files, || Report::merge(shards).map_err(Error));
         }
-        let reports: Vec<_> = self.files.iter().map(|file| load(file)).collect::<Result<_, _>>()?;
+        if reports.len() == 1 {
+            return self.output.deliver(&self.files, || Ok(reports.remove(0)));
+        }
         self.output.compare(&self.files, &Comparison::new(labels(&self.files).into_iter().zip(&reports)))?;
         Ok(reports.last().map_or(Verdict::Inconclusive, |report| report.verdict))
     }

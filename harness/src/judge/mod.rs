@@ -8,7 +8,7 @@ pub(crate) use transcript::{Note, Transcript};
 
 use crate::mode::Mode;
 use crate::steering::Steering;
-use arbcheck_adapters::{Crew, Driver, Ending, Journal, Phase, ReplyBuffer, Traits};
+use arbcheck_adapters::{Crew, Driver, Ending, Interrupt, Journal, Phase, ReplyBuffer, Traits};
 use arbcheck_oracles::ltl::Standing;
 use arbcheck_oracles::referee::{Channel, Fault, Referee, Ticket};
 use arbcheck_oracles::spec::Spec;
@@ -98,6 +98,8 @@ pub(crate) struct Brief<'a> {
     pub budget: Budget,
     /// How long polling may go on before it counts as endless.
     pub patience: Duration,
+    /// An interrupt ends the budget.
+    pub interruptible: bool,
 }
 
 pub(crate) struct Judge<'a> {
@@ -374,7 +376,8 @@ impl<'a> Judge<'a> {
     #[cold]
     fn look_at_budget(&mut self) -> Result<(), Stop> {
         let (now, Budget { steps, deadline }) = (Instant::now(), self.brief.budget);
-        if self.steps >= steps || now >= deadline || self.journal.len() >= Journal::CAPACITY - (1 << 17) {
+        let is_late = now >= deadline || self.brief.interruptible && Interrupt::has_come();
+        if self.steps >= steps || is_late || self.journal.len() >= Journal::CAPACITY - (1 << 17) {
             return Err(Stop::Budget);
         }
         let (then, interval) = self.last_look;

@@ -176,7 +176,8 @@ pub(super) struct Memo {
 impl Memo {
     pub fn new(setting: &Setting) -> Self {
         let (priorities, levels) = (setting.topology.priorities(), setting.topology.levels());
-        let class = |process: usize| match setting.spec.symmetry() {
+        let symmetry = setting.spec.symmetry();
+        let class = |process: usize| match symmetry {
             Symmetry::Full => 0,
             Symmetry::ByPriority => levels.partition_point(|&level| level < priorities[process]),
             Symmetry::None => process,

@@ -76,7 +76,8 @@ fn cells(report: &Report) -> Vec<Cell<'_>> {
 impl ReportPage<'_> {
     fn answer(&self) -> &'static str {
         match self.report.verdict {
-            Verdict::Pass => "conforms to",
+            Verdict::Pass if self.report.findings.is_empty() => "conforms to",
+            Verdict::Pass => "departs only in accepted ways from",
             Verdict::Fail => "does not conform to",
             Verdict::Inconclusive => "was not fully checked against",
         }

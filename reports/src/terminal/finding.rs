@@ -1,6 +1,6 @@
 //! One finding, laid out like a compiler's error.
 
-use super::{ERROR, Page, STRONG};
+use super::{DOUBT, ERROR, Page, STRONG};
 use crate::finding::violated_in;
 use crate::synopsis::{INVALID_NUMBERS, inputs};
 use crate::wording::topology;
@@ -12,8 +12,10 @@ const SYMPTOMS_SHOWN: usize = 5;
 
 impl Page<'_> {
     pub(super) fn finding(&self, f: &mut fmt::Formatter, finding: &Finding) -> fmt::Result {
-        let code = self.paint(ERROR, &format!("error[{}]", finding.violates.join(", ")));
+        let (style, level) = if finding.is_accepted() { (DOUBT, "accepted") } else { (ERROR, "error") };
+        let code = self.paint(style, &format!("{level}[{}]", finding.violates.join(", ")));
         writeln!(f, "{code}: {}", self.paint(STRONG, &self.report.headline(finding)))?;
+        self.field(f, "status", finding.history())?;
         self.field(f, "guarantee", self.meanings(&finding.violates))?;
         if finding.minimality != Minimality::LogExcerpt {
             self.field(f, "topology", [topology(&finding.topology)])?;
@@ -37,7 +39,8 @@ impl Page<'_> {
         }
         self.field(f, "also seen", self.symptoms(&finding.symptoms))?;
         self.field(f, "output", [&finding.output])?;
-        self.field(f, "replay", [&finding.replay])
+        self.field(f, "replay", [&finding.replay])?;
+        self.field(f, "to accept", finding.status.map(|_| &finding.accept))
     }
 
     /// What each of these means, for those that are properties.

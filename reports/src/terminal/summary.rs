@@ -10,7 +10,9 @@ impl Page<'_> {
         let report = self.report;
         self.field(f, "subject", [&report.subject])?;
         self.field(f, "spec", [&report.spec_line()].into_iter().chain(&report.spec.differences))?;
+        self.field(f, "shard", report.shard.map(|shard| shard.to_string()))?;
         self.properties(f)?;
+        self.field(f, "fixed", report.fixed.iter().map(ToString::to_string))?;
         self.field(f, "open waits", report.open_waits.iter().map(|wait| report.open_wait(wait)))?;
         let times = report.timings.iter().flat_map(Timing::rows).map(|[priority, span, count, mean, longest, line]| {
             format!("priority {priority}, {span} {count} times: mean {mean}, longest {longest} (from line {line})")

@@ -1,0 +1,83 @@
+//! The checked-in list of findings that do not fail a check.
+
+use crate::Error;
+use crate::settings::{Settings, read_text};
+use arbcheck_reports::{Finding, Names, Scenario};
+use serde::Deserialize;
+use toml::Spanned;
+
+/// The list's name in a corpus folder.
+const FILE: &str = "accepted.toml";
+
+/// One trace, and the one way in which it may fail.
+pub(super) struct Acceptance {
+    /// Its file and line.
+    pub place: String,
+    pub scenario: Scenario,
+    shows: String,
+    pub reason: String,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct List {
+    #[serde(default)]
+    accept: Vec<Entry>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Entry {
+    trace: Spanned<String>,
+    shows: String,
+    reason: Spanned<String>,
+}
+
+impl Acceptance {
+    /// The entries of the file that the settings name, or else of the one in the corpus.
+    pub fn load(settings: &Settings) -> Result<Vec<Self>, Error> {
+        let in_corpus = settings.corpus.as_ref().map(|folder| folder.join(FILE)).filter(|path| path.exists());
+        let Some(path) = settings.accepted.clone().or(in_corpus) else { return Ok(Vec::new()) };
+        let text = read_text(&path, "list of accepted findings")?;
+        let place = |offset| {
+            format!(
+                "{}:{}",
+                path.display(),
+                1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count()
+            )
+        };
+        let list: List = toml::from_str(&text).map_err(|error| {
+            let place = place(error.span().map_or(0, |span| span.start));
+            Error(format!("{place}: {}; write each entry as a report shows it", error.message().trim_end()))
+        })?;
+        let read = |Entry { trace, shows, reason }| {
+            if reason.get_ref().trim().is_empty() {
+                let place = place(reason.span().start);
+                return Err(Error(format!("{place}: the reason is empty: say why this finding may stay")));
+            }
+            let place = place(trace.span().start);
+            let scenario = Scenario::parse("", trace.get_ref())
+                .map_err(|error| Error(format!("{place}: {}", error.message)))?;
+            Ok(Self { place, scenario, shows, reason: reason.into_inner() })
+        };
+        list.accept.into_iter().map(read).collect()
+    }
+
+    pub fn covers(&self, finding: &Finding) -> bool {
+        self.scenario == finding.scenario() && self.shows == shows(finding)
+    }
+
+    /// The entry that would accept the finding, but for its reason.
+    pub fn draft(finding: &Finding) -> String {
+        // JSON's escapes are TOML's too.
+        let [trace, shows] = [finding.scenario().to_line(), shows(finding)].map(serde_json::Value::from);
+        format!("[[accept]]\ntrace = {trace}\nshows = {shows}\nreason = \"\"\n")
+    }
+}
+
+/// The last answer of a finding that has not been followed up yet, and what that violates.
+fn shows(finding: &Finding) -> String {
+    let answer = finding.trace.last().and_then(|step| step.observed.as_ref());
+    let answer = answer.map_or_else(|| "no return".into(), |answer| Names::default().answer(answer));
+    format!("{answer} ({})", finding.violates.join(", "))
+}

@@ -1,0 +1,285 @@
+//! The findings of a check, and how they stand to those of earlier checks.
+
+mod accepted;
+
+use crate::Error;
+use crate::corpus::{Corpus, Saved};
+use crate::diagnosis::{Diagnosis, describe};
+use crate::judge::Seek;
+use crate::lab::{Errand, Failure, Lab, Outcome};
+use crate::session::{first_unsent, fits};
+use crate::settings::{Replay, Settings};
+use crate::space::Space;
+use crate::steering::Steering;
+use accepted::Acceptance;
+use arbcheck_reports::{Finding, FindingStatus, Fixed, Names, Scenario};
+use sha2::{Digest, Sha256};
+use std::path::PathBuf;
+
+/// A trace passes this often, or for this many inputs, before its fault is taken to be gone.
+const TRIES: usize = 100;
+const INPUTS_TRIED: usize = 200_000;
+
+pub(crate) struct Docket<'a> {
+    lab: &'a Lab<'a>,
+    corpus: Option<Corpus>,
+    entries: Vec<Entry>,
+    /// The traces to play first.
+    pub scenarios: Vec<Scenario>,
+    /// The saved findings, and then the accepted ones, that this check has not met yet.
+    unmet: Vec<Saved>,
+    unmet_accepted: Vec<Acceptance>,
+    notes: Vec<String>,
+}
+
+struct Entry {
+    diagnosis: Diagnosis,
+    file: Option<PathBuf>,
+    /// This check made the file, and so may replace it.
+    owns_file: bool,
+}
+
+/// What a docket adds to the report.
+pub(crate) struct Closed {
+    pub findings: Vec<Finding>,
+    pub fixed: Vec<Fixed>,
+    pub notes: Vec<String>,
+}
+
+impl<'a> Docket<'a> {
+    /// Reads the corpus, and plays the accepted findings so that all else can avoid them.
+    pub fn open(lab: &'a Lab<'a>, space: &Space, settings: &Settings) -> Result<Self, Error> {
+        let corpus =
+            settings.corpus.as_deref().map(|folder| Corpus::open(folder, lab.spec.name())).transpose()?;
+        if let Some(corpus) = corpus.as_ref().filter(|_| settings.fuzz) {
+            corpus.check_writable()?;
+        }
+        let traces = corpus.as_ref().map(Corpus::traces).transpose()?.unwrap_or_default();
+        let (entries, scenarios, unmet, unmet_accepted, notes) = Default::default();
+        let mut docket = Self { lab, corpus, entries, scenarios, unmet, unmet_accepted, notes };
+        for acceptance in Acceptance::load(settings)? {
+            if docket.admits(space, &acceptance.place, &acceptance.scenario) {
+                docket.accept(space, acceptance)?;
+            }
+        }
+        for saved in traces {
+            if docket.admits(space, &saved.path.display().to_string(), &saved.scenario) {
+                docket.scenarios.push(saved.scenario.clone());
+                docket.unmet.extend(saved.id.is_some().then_some(saved));
+            }
+        }
+        Ok(docket)
+    }
+
+    fn admits(&mut self, space: &Space, name: &str, scenario: &Scenario) -> bool {
+        let fits = fits(self.lab, space, name, scenario);
+        fits.map_err(|why| self.notes.push(format!("Skipped {why}."))).is_ok()
+    }
+
+    /// An accepted trace is not minimised, since that could slip to a fault which nobody has accepted.
+    fn accept(&mut self, space: &Space, acceptance: Acceptance) -> Result<(), Error> {
+        let failure = self.failure(&acceptance.scenario, &Steering::default())?;
+        let diagnosis = failure.map(|failure| Diagnosis::as_given(self.lab, space, failure)).transpose()?;
+        let (scenario, place) = (acceptance.scenario.clone(), acceptance.place.clone());
+        let diagnosis =
+            diagnosis.flatten().map(|diagnosis| (acceptance.covers(&diagnosis.finding), diagnosis));
+        self.unmet_accepted.push(acceptance);
+        match diagnosis {
+            Some((true, diagnosis)) => drop(self.record(diagnosis)?),
+            Some((false, _)) => {
+                self.notes.push(format!("The trace at {place} fails in another way than the accepted one."));
+                self.scenarios.push(scenario);
+            }
+            None => {}
+        }
+        Ok(())
+    }
+
+    pub fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    pub fn steering(&self) -> Steering {
+        Steering(self.entries.iter().flat_map(|entry| entry.diagnosis.causes.clone()).collect())
+    }
+
+    pub fn diagnoses(&mut self) -> impl Iterator<Item = &mut Diagnosis> {
+        self.entries.iter_mut().map(|entry| &mut entry.diagnosis)
+    }
+
+    /// Joins the finding with its kin and saves it. Returns a line about it, if it has no kin.
+    pub fn record(&mut self, diagnosis: Diagnosis) -> Result<Option<String>, Error> {
+        let (mut entry, before) = (self.classify(diagnosis)?, self.entries.len());
+        let mut stale = Vec::new();
+        // Kinship is a guess, which must not let a new fault pass as an accepted one.
+        let is_kin = |known: &Diagnosis, new: &Diagnosis| {
+            known.finding.is_accepted() == new.finding.is_accepted() && known.is_kin_of(new)
+        };
+        while let Some(kin) = self.entries.iter().position(|known| is_kin(&known.diagnosis, &entry.diagnosis))
+        {
+            let newer = std::mem::replace(&mut entry, self.entries.remove(kin));
+            stale.extend(entry.absorb(newer));
+        }
+        if self.save(&mut entry) {
+            // One that stays is only a second trace of the same fault.
+            stale.iter().for_each(|file| drop(std::fs::remove_file(file)));
+        }
+        let news = (self.entries.len() == before).then(|| entry.news());
+        self.entries.push(entry);
+        Ok(news)
+    }
+
+    fn classify(&mut self, mut diagnosis: Diagnosis) -> Result<Entry, Error> {
+        diagnosis.finding.id = id(&diagnosis.finding);
+        let known = self.find_saved(&diagnosis)?;
+        let finding = &mut diagnosis.finding;
+        if let Some(at) = self.unmet_accepted.iter().position(|acceptance| acceptance.covers(finding)) {
+            (finding.status, finding.reason) =
+                (Some(FindingStatus::Accepted), self.unmet_accepted.remove(at).reason);
+        } else {
+            finding.status = self
+                .corpus
+                .as_ref()
+                .map(|_| if known.is_some() { FindingStatus::Known } else { FindingStatus::New });
+            finding.accept = Acceptance::draft(finding);
+        }
+        Ok(Entry { diagnosis, file: known.map(|at| self.unmet.remove(at).path), owns_file: false })
+    }
+
+    /// The saved finding that this one is. Minimising it again may have led to another trace.
+    fn find_saved(&self, diagnosis: &Diagnosis) -> Result<Option<usize>, Error> {
+        let mut places: Vec<_> = (0..self.unmet.len()).collect();
+        places.sort_by_key(|&at| self.unmet[at].id.as_ref() != Some(&diagnosis.finding.id));
+        for at in places {
+            if self.is_same_fault(&self.unmet[at], diagnosis)? {
+                return Ok(Some(at));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Whether the saved trace still fails as it did, and passes once it avoids the finding's causes.
+    fn is_same_fault(
+        &self,
+        saved: &Saved,
+        Diagnosis { finding, causes, .. }: &Diagnosis,
+    ) -> Result<bool, Error> {
+        if saved.scenario == finding.scenario() {
+            return Ok(saved.id.as_ref() == Some(&finding.id));
+        }
+        let Some(failure) = self.failure(&saved.scenario, &Steering::default())? else { return Ok(false) };
+        Ok(self.failure(&saved.scenario, &Steering(causes.clone()))?.is_none()
+            && describe(self.lab, &failure, TRIES)?.is_some_and(|again| saved.id == Some(id(&again))))
+    }
+
+    fn failure(&self, scenario: &Scenario, steering: &Steering) -> Result<Option<Failure>, Error> {
+        let tries = (INPUTS_TRIED / (scenario.inputs.len() + 1)).clamp(1, TRIES);
+        Ok(until_failure(self.lab, scenario, steering, tries)?.failure)
+    }
+
+    /// False if that failed. The check goes on then, and its report has the trace.
+    fn save(&mut self, entry: &mut Entry) -> bool {
+        let Entry { diagnosis, file, .. } = &*entry;
+        let wanted = file.is_none() && !diagnosis.finding.is_accepted();
+        let Some(corpus) = self.corpus.as_ref().filter(|_| wanted) else { return true };
+        let is_same = |saved: &Saved| {
+            self.entries.iter().all(|other| other.file.as_ref() != Some(&saved.path))
+                && self.is_same_fault(saved, diagnosis).unwrap_or(false)
+        };
+        match corpus.save(&diagnosis.finding, is_same) {
+            Ok((path, is_new)) => (entry.file, entry.owns_file) = (Some(path), is_new),
+            Err(error) => {
+                let note = format!("Not every finding is in the corpus: {error}.");
+                self.notes.retain(|earlier| *earlier != note);
+                self.notes.push(note);
+            }
+        }
+        entry.file.is_some()
+    }
+
+    /// `hint` says how to replay a trace.
+    pub fn close(mut self, hint: &dyn Fn(&Replay) -> String) -> Result<Closed, Error> {
+        let saved = self.unmet.iter().map(|saved| (saved.path.display().to_string(), &saved.scenario));
+        let accepted = self.unmet_accepted.iter().map(|entry| (entry.place.clone(), &entry.scenario));
+        let mut fixed = Vec::new();
+        for (place, scenario) in saved.chain(accepted) {
+            if self.failure(scenario, &Steering::default())?.is_none()
+                && first_unsent(self.lab, scenario)?.is_none()
+            {
+                fixed.push(Fixed { place, trace: scenario.to_line() });
+            }
+        }
+        let finish = |Entry { diagnosis: Diagnosis { finding, .. }, file, .. }| Finding {
+            replay: hint(&file.map_or_else(|| Replay::Text(finding.scenario().to_line()), Replay::File)),
+            ..finding
+        };
+        let mut findings: Vec<_> = self.entries.drain(..).map(finish).collect();
+        findings.sort_by_key(Finding::rank);
+        Ok(Closed { findings, fixed, notes: self.notes })
+    }
+}
+
+impl Entry {
+    /// Returns the files that this check has made and no longer needs.
+    fn absorb(&mut self, other: Self) -> Vec<PathBuf> {
+        let [own, theirs] = [&self.diagnosis.finding, &other.diagnosis.finding];
+        let status = own.status.max(theirs.status);
+        let accept = format!("{}{}", own.accept, theirs.accept);
+        let reason = if own.reason == theirs.reason {
+            own.reason.clone()
+        } else {
+            [&*own.reason, &theirs.reason].join("\n")
+        };
+        let is_shorter = theirs.trace.len() < own.trace.len();
+        self.diagnosis.absorb(other.diagnosis);
+        let finding = &mut self.diagnosis.finding;
+        (finding.status, finding.accept, finding.reason) = (status, accept, reason);
+
+        let mut files = vec![(self.file.take(), self.owns_file), (other.file, other.owns_file)];
+        files.rotate_left(is_shorter.into());
+        // A file that was there before is kept, or else that of the shorter trace.
+        let kept = files.iter().position(|(file, owned)| file.is_some() && !owned).unwrap_or(0);
+        (self.file, self.owns_file) = files.remove(kept);
+        files.into_iter().filter_map(|(file, owned)| file.filter(|_| owned)).collect()
+    }
+
+    fn news(&self) -> String {
+        let finding = &self.diagnosis.finding;
+        let status = finding.status.map(|status| format!("{status} ")).unwrap_or_default();
+        let place = self
+            .file
+            .as_ref()
+            .map_or_else(|| finding.scenario().to_line(), |file| file.display().to_string());
+        format!("{status}finding [{}]: {place}", finding.violates.join(", "))
+    }
+}
+
+/// Plays the scenario in fresh processes until it fails, at most so many times.
+pub(crate) fn until_failure(
+    lab: &Lab,
+    scenario: &Scenario,
+    steering: &Steering,
+    tries: usize,
+) -> Result<Outcome, Error> {
+    let errand = Errand::new(scenario, steering, Seek::AnyFault);
+    let mut outcome = lab.hunt(&errand, None)?;
+    for _ in 1..tries {
+        if outcome.failure.is_none() {
+            outcome = lab.hunt(&errand, None)?;
+        }
+    }
+    Ok(outcome)
+}
+
+/// Names the failing step, without its numbers and the way to it.
+fn id(finding: &Finding) -> String {
+    let step = finding.trace.last();
+    let answer = step.and_then(|step| step.observed.as_ref()).map(|answer| Names::default().answer(answer));
+    let words = [
+        finding.rule.as_ref().map_or("", |rule| &rule.name),
+        step.map_or("", |step| step.input.word()),
+        &answer.unwrap_or_default().replace(|c: char| !c.is_alphabetic(), ""),
+        finding.violates.first().map_or("", |name| name),
+    ];
+    format!("{:.8x}", Sha256::digest(words.join("\n")))
+}

@@ -1,0 +1,58 @@
+//! The implementation under test, from its description to a saved report.
+
+use crate::invocation::Invocation;
+use crate::session::Session;
+use crate::settings::{Replay, Settings};
+use crate::{Error, Progress, Report, provenance};
+use arbcheck_adapters::{Build, Hosting, Subject};
+use arbcheck_reports::SourceFile;
+
+pub(crate) enum Target<'a> {
+    Rust(Box<dyn Subject + 'a>),
+    C(Build),
+}
+
+/// A target that needs no more compiling.
+pub(crate) struct Built<'a> {
+    pub subject: Box<dyn Subject + 'a>,
+    build: Option<Build>,
+    /// They may be rebuilt during a long check, so they are hashed before it.
+    files: Vec<SourceFile>,
+}
+
+/// Who started a check, and so in which language its findings say how to replay them.
+#[derive(Clone, Copy)]
+pub(crate) enum Caller<'a> {
+    Rust,
+    Command(&'a dyn Fn(Progress)),
+}
+
+impl<'a> Target<'a> {
+    pub fn build(self) -> Result<Built<'a>, Error> {
+        Ok(match self {
+            Self::Rust(subject) => Built { subject, build: None, files: Vec::new() },
+            Self::C(build) => Built {
+                subject: Box::new(build.compile()?),
+                files: provenance::build_files(&build),
+                build: Some(build),
+            },
+        })
+    }
+}
+
+impl Built<'_> {
+    pub fn check(&self, settings: &Settings, hosting: Hosting, caller: Caller) -> Result<Report, Error> {
+        let build = self.build.as_ref();
+        let replay_hint = &|replay: &Replay| match caller {
+            Caller::Rust => format!(".{}", replay.call()),
+            Caller::Command(_) => {
+                Invocation::new(build, settings).replaying(std::slice::from_ref(replay)).command("replay")
+            }
+        };
+        let progress = if let Caller::Command(progress) = caller { progress } else { &|_: Progress| {} };
+        let mut report = Session { subject: &*self.subject, settings, progress, replay_hint }.run(hosting)?;
+        provenance::record(&mut report, build, self.files.clone(), settings);
+        settings.outputs.iter().try_for_each(|(form, path)| form.save(&report, path))?;
+        Ok(report)
+    }
+}
