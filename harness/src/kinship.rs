@@ -28,6 +28,8 @@ impl Outline {
 pub(crate) enum Mark {
     /// The same wrong answer to the same kind of input.
     Answer(Outline),
+    /// The same kind of input in the same control state, whoever sends it, ends in no answer at all.
+    Silence(usize, InputKind, Vec<String>),
     /// Something fills up, whichever rules fill it.
     Accumulation,
     /// An input that the spec ignores, of this kind and from the holder or not, changes the state.
@@ -44,12 +46,17 @@ pub(crate) fn marks(
     cause: &Cause,
     onset: usize,
 ) -> Vec<Mark> {
-    let (Cause::Rule { times, .. }, Some(last)) = (cause, trace.last()) else { return Vec::new() };
+    let (Cause::Rule { rule, times }, Some(last)) = (cause, trace.last()) else { return Vec::new() };
     if *times >= MANY_TIMES {
         return vec![Mark::Accumulation];
     }
-    // A call that never returned has no answer to compare.
-    let mut marks = Vec::from_iter(last.observed.is_some().then(|| Mark::Answer(Outline::of(last))));
+    let mut marks = vec![match last.observed {
+        Some(_) => Mark::Answer(Outline::of(last)),
+        None => {
+            let how = last.faults.iter().map(|fault| fault.violates.clone()).collect();
+            Mark::Silence(spec.rules()[*rule].state, scenario.inputs[onset - 1].kind, how)
+        }
+    }];
     marks.extend((used(scenario, Axis::Resource).len() > 1).then_some(Mark::Crosstalk));
     let firings = Rehearsal::firings(spec, scenario);
     let ignored =

@@ -11,6 +11,7 @@ pub mod ltl;
 pub mod machine;
 pub mod referee;
 pub mod refine;
+mod routes;
 pub mod spec;
 pub mod suite;
 pub mod syntax;
@@ -18,4 +19,5 @@ mod topology;
 pub mod verify;
 
 pub use event::{Input, InputKind, Probe, Reply, ReplyKind, Status};
+pub use routes::routes;
 pub use topology::{Process, Topology, TopologyError};

@@ -4,25 +4,21 @@ use super::edits::{Candidates, Editor, listed};
 use crate::neighbourhood::continuations;
 use crate::rehearsal::Rehearsal;
 use crate::sources::stress::Lasso;
-use crate::space::Stage;
-use arbcheck_oracles::Input;
-use arbcheck_oracles::spec::Spec;
+use arbcheck_oracles::{Input, routes};
 use arbcheck_reports::Scenario;
-use rustc_hash::FxHashSet;
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::BTreeMap;
 
 /// Shorter traces are searched exhaustively, and longer ones repeat a cycle.
 const REROUTED: std::ops::RangeInclusive<usize> = 6..=32;
-/// The routes to try for one rule, and the states to visit on the way.
+/// The routes to try for one rule.
 const MOST_ROUTES: usize = 48;
-const MOST_STATES: usize = 6_000;
 /// Shorter traces fill nothing up, and longer ones cost too much to rebuild in every way.
 const REBUILT: std::ops::RangeInclusive<usize> = 12..=100;
 
 impl<'a> Editor<'a> {
     /// The shortest ways to fire a rule as often as the trace does, then up to two inputs.
     pub(super) fn other_routes(self) -> Candidates<'a> {
-        let (inputs, stage) = (&self.scenario.inputs, self.space.stage(&[3, 2, 1], 1));
+        let (inputs, stage) = (&self.scenario.inputs, self.space.stage(&[3, 2, 2], 1));
         let mut counts = BTreeMap::<usize, usize>::new();
         if REROUTED.contains(&inputs.len()) {
             Rehearsal::firings(self.spec, self.scenario)
@@ -35,7 +31,7 @@ impl<'a> Editor<'a> {
             &inputs[inputs.iter().rposition(|input| input.kind.is_call()).map_or(0, |last| last + 1)..];
         let mut candidates = Vec::new();
         for (rule, times) in goals.filter(|&(_, times)| times > 1) {
-            for route in routes(self.spec, &stage, rule, times, inputs.len() - 1) {
+            for route in routes(self.spec, &stage.topology, rule, times, inputs.len() - 1).take(MOST_ROUTES) {
                 let route = Scenario { topology: stage.topology.clone(), inputs: route };
                 let room = (inputs.len() - 1 - route.inputs.len()).min(2);
                 let (topology, ends) = continuations(self.spec, self.space, &route, room, 150);
@@ -65,37 +61,4 @@ impl<'a> Editor<'a> {
             Some(Scenario { topology: topology.clone(), inputs })
         })
     }
-}
-
-/// Ways of at most `longest` inputs that end as the rule fires for the given time, shortest first.
-fn routes(spec: &Spec, stage: &Stage, rule: usize, times: usize, longest: usize) -> Vec<Vec<Input>> {
-    let mut rehearsal = Rehearsal::new(spec, &stage.topology);
-    let (mut routes, mut seen) = (Vec::new(), FxHashSet::default());
-    let mut queue = VecDeque::from([(spec.initial(), 0, Vec::new())]);
-    while let Some((state, fired, way)) = queue.pop_front()
-        && routes.len() < MOST_ROUTES
-    {
-        let mut named = Vec::new();
-        spec.processes(&state, |process| named.push(i32::from(process)));
-        // One stranger of a group stands for the others.
-        let strangers =
-            stage.processes.iter().filter_map(|group| group.iter().find(|process| !named.contains(process)));
-        let calls = strangers
-            .chain(&named)
-            .flat_map(|&process| [Input::request(process, 0), Input::free(process, 0)]);
-        for input in calls.chain(spec.has_ticks().then_some(Input::TICK)) {
-            let Some(next) = rehearsal.after(&state, input) else { continue };
-            let fired = fired + usize::from(rehearsal.rule(&state, input) == Some(rule));
-            let longer = || [&way[..], &[input]].concat();
-            if fired == times {
-                routes.push(longer());
-            } else if way.len() + times - fired < longest
-                && seen.len() < MOST_STATES
-                && seen.insert((next.clone(), fired))
-            {
-                queue.push_back((next, fired, longer()));
-            }
-        }
-    }
-    routes
 }

@@ -161,7 +161,11 @@ impl<'a> Minimiser<'a> {
             let smaller =
                 |candidate: &Scenario| space.contains(&candidate.topology) && measure(candidate) < size;
             let source = Lazy(count, |index| candidate(index).filter(smaller).map(Run::from));
-            let outcome = self.hunt(&source, next, STEPS_OF_A_PASS)?;
+            // A worker costs more than most passes.
+            let Some(first) = (next..count).find(|&index| source.run(index).is_some()) else {
+                return Ok(true);
+            };
+            let outcome = self.hunt(&source, first, STEPS_OF_A_PASS)?;
             let Some(failure) = outcome.failure else { return Ok(!outcome.out_of_budget) };
             next = failure.run + 1;
             // The drain may have made a shorter candidate longer again.

@@ -233,7 +233,7 @@ int32_t arbcheck_free(void *arbiter, int32_t process, int32_t resource, arbcheck
     return receive(arbiter, (Letter){false, process, resource}, sink);
 }
 
-#if defined(FIFO) || defined(PRIORITY)
+#if (defined(FIFO) || defined(PRIORITY)) && !defined(NO_PROBES)
 int32_t arbcheck_owner(void *arbiter, int32_t resource) {
     const Resource *r = look_up(arbiter, 0, resource);
     return r->held ? r->holder : ARBCHECK_NOBODY;

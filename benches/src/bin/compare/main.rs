@@ -78,6 +78,9 @@ fn other_specs(programs: &Programs, index: f64) -> Result<()> {
         let rate = speed(spec, rate(|steps| programs.check_for(Release, &library, &options, steps))?);
         figure("  against index", rate / index, "x", AtLeast(1.0 / 3.0));
     }
+    let mailbox = programs::fixture("index_deferred.c", "mailbox")?;
+    let rate = speed("index behind a mailbox", rate(|steps| programs.check_for(Release, &mailbox, &SMALL, steps))?);
+    figure("  against index", rate / index, "x", AtLeast(1.0 / 4.0));
     Ok(())
 }
 

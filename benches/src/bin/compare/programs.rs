@@ -42,12 +42,12 @@ fn compiler(name: &str, source: &str, output: &Path) -> Command {
     command
 }
 
-/// Builds one of the arbiters that the project's tests use.
+/// Builds one of the arbiters that the project's tests use. None has probes, so that rates compare.
 pub fn fixture(source: &str, name: &str) -> Result<PathBuf> {
     let library = scratch(&format!("{name}.so"));
     let variant = format!("-D{}", name.to_uppercase().replace('-', "_"));
     let mut command = compiler("cc", &format!("harness/tests/arbiters/{source}"), &library);
-    finish(command.args(["-shared", "-fPIC", &variant]), 0)?;
+    finish(command.args(["-shared", "-fPIC", "-DNO_PROBES", &variant]), 0)?;
     Ok(library)
 }
 
