@@ -333,6 +333,7 @@ impl<'a> Lab<'a> {
             ledger.add(&outcome.ledger);
             rest.budget.steps = rest.budget.steps.saturating_sub(outcome.ledger.steps);
             match &outcome.failure {
+                Some(failure) if failure.phase == Phase::Discarding => rest.runs.start = failure.run + 1,
                 Some(failure) if !self.is_owned(&leg, failure)? => rest.runs.start = failure.run,
                 None if !outcome.out_of_budget && leg.runs.end < rest.runs.end => {
                     rest.runs.start = leg.runs.end

@@ -42,6 +42,8 @@ const SIZES: [(usize, usize); 24] = [
     (63, 255),
     (300, 520),
 ];
+/// About the inputs of the default check.
+const STANDARD_STEPS: u64 = 1_000_000;
 /// The inputs that the default complete suite may take.
 const SUITE_STEPS: u64 = 250_000;
 /// The most extra states that the default suite covers, however small the spec.
@@ -118,10 +120,15 @@ impl Plan {
         batches.into_iter().map(|batch| batch(self))
     }
 
-    /// The default check.
-    pub fn standard(&self, seed: u64) -> impl Iterator<Item = Batch> {
+    /// The default check. If `steps` will end it before its last part, a quarter of them go to
+    /// walks from the seed, so that another seed still tests something else.
+    pub fn standard(&self, seed: u64, steps: u64) -> impl Iterator<Item = Batch> {
+        let runs = (steps < STANDARD_STEPS).then(|| (steps as usize / 4 / (SIZES.len() * 64)).max(1));
         let lassos = move || Lasso::all(&self.spec, &self.small_stage());
         (self.opening())
+            .chain(runs.map(|runs| {
+                self.walks("short walks drawn from the seed", seed ^ u64::MAX >> 1, &SIZES, runs, 64)
+            }))
             .chain(once_with(|| self.suite(&self.suite_stages()[0], |_| Some(0))).flatten())
             .chain(self.extras.invalid.then(|| self.exhaustive(2, true)))
             .chain(

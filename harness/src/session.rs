@@ -100,7 +100,7 @@ impl Session<'_> {
             campaign.unfinished = true;
             None
         });
-        campaign.run(shard.share(plan.standard(seed).chain(proof)), false)?;
+        campaign.run(shard.share(plan.standard(seed, budget.steps).chain(proof)), false)?;
         if !soak && campaign.is_spent() && !campaign.left_out.is_empty() {
             notes.push(format!(
                 "A default check stops after {} seconds; give it more time to try what was left out.",

@@ -13,7 +13,9 @@ use std::time::{Duration, Instant};
 const LARGEST: usize = 520;
 /// An implementation that takes all of these is asked no more.
 const SAMPLE: [(usize, usize); 3] = [(1, 1), (7, 3), (300, LARGEST)];
-/// Every count on one axis is offered with each of these on the other.
+/// The counts past 33 that are offered first.
+const LANDMARKS: [usize; 14] = [40, 48, 63, 64, 65, 100, 127, 128, 129, 255, 256, 257, 300, LARGEST];
+/// Each count on one axis is offered with each of these on the other.
 const USUAL: [usize; 9] = [1, 2, 3, 4, 5, 8, 10, 16, 32];
 const TIME: Duration = Duration::from_secs(2);
 
@@ -23,8 +25,19 @@ pub(crate) fn survey(lab: &Lab, space: &Space) -> Result<Space, Error> {
         return Ok(space.clone());
     }
     let with_usual = |count| USUAL.into_iter().flat_map(move |usual| [(count, usual), (usual, count)]);
-    let sizes: Vec<_> = (1..=LARGEST).flat_map(with_usual).collect();
-    Ok(offer(lab, space, &sizes)?.map_or_else(|| space.clone(), |ledger| space.restricted_to(&ledger.sizes)))
+    let coarse: Vec<_> = (1..=33).chain(LANDMARKS).flat_map(with_usual).collect();
+    let Some(Ledger { mut sizes, .. }) = offer(lab, space, &coarse)? else { return Ok(space.clone()) };
+    // The true limit lies before the next landmark, which was declined.
+    let beyond = |count| count + 1..LANDMARKS.into_iter().find(|&next| next > count).unwrap_or(0);
+    let mut fine = Vec::new();
+    if let Some(&(processes, resources)) = sizes.last() {
+        fine.extend(beyond(processes).map(|more| (more, resources)));
+    }
+    if let Some(&(processes, resources)) = sizes.iter().max_by_key(|size| size.1) {
+        fine.extend(beyond(resources).map(|more| (processes, more)));
+    }
+    sizes.extend(offer(lab, space, &fine)?.into_iter().flat_map(|ledger| ledger.sizes));
+    Ok(space.restricted_to(&sizes))
 }
 
 /// Creates an arbiter of each size. `None` if that fails or takes too long; the plan will show why.

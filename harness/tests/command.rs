@@ -80,3 +80,11 @@ fn the_wrong_spec_is_told_the_right_one() {
     wrong.build(folder.path());
     assert_eq!(wrong.check(folder.path(), &["--steps", "20000"]).fits, ["priority", "any"]);
 }
+
+#[test]
+fn the_largest_size_that_a_library_takes_is_found_and_tested() {
+    let (folder, entry) = (tempfile::tempdir().unwrap(), common::entry("declines_large"));
+    entry.build(folder.path());
+    let report = entry.check(folder.path(), &["--steps", "20000"]);
+    assert_eq!(report.coverage.topologies.iter().map(|size| size.processes).max(), Some(47));
+}

@@ -143,3 +143,43 @@ fn c_sources_are_checked_from_a_test() {
     let report = example("faulty.c").run().unwrap();
     assert!(report.findings[0].violates.contains(&"progress".into()), "{report}");
 }
+
+#[test]
+fn a_short_check_still_depends_on_its_seed() {
+    let hits = |seed| locks(|| ()).seed(seed).in_process().assert_conforms().properties[0].premises;
+    assert_eq!(hits(1), hits(1));
+    assert_ne!(hits(1), hits(2));
+}
+
+#[test]
+fn an_arbiter_that_cannot_be_drained_need_not_survive_its_end() {
+    struct Stuck(bool);
+
+    impl Arbiter for Stuck {
+        type Process = usize;
+        type Resource = usize;
+
+        fn request(&mut self, process: usize, resource: usize, replies: &mut Replies<Self>) -> Status {
+            match std::mem::replace(&mut self.0, true) {
+                true => replies.deny(process, resource),
+                false => replies.grant(process, resource),
+            }
+            Status::OK
+        }
+
+        fn free(&mut self, _: usize, _: usize, _: &mut Replies<Self>) -> Status {
+            Status(7)
+        }
+    }
+
+    impl Drop for Stuck {
+        fn drop(&mut self) {
+            assert!(!self.0, "dropped while held");
+        }
+    }
+
+    let check = arbcheck::arbiter(|_| Stuck(false)).spec("try-lock").resources(1).steps(300);
+    let report = check.run().unwrap();
+    assert_eq!(report.findings.len(), 1, "{report}");
+    assert!(!report.findings[0].violates.contains(&"panic".into()), "{report}");
+}

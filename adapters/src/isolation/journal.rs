@@ -21,6 +21,8 @@ pub enum Phase {
     Running,
     /// An arbiter is being destroyed.
     Destroying,
+    /// An arbiter that could not be drained is being destroyed, which it need not survive.
+    Discarding,
     /// arbcheck's own code is running, and the watchdog does not count.
     Idle,
 }
@@ -158,7 +160,7 @@ impl Journal {
     pub fn phase(&self) -> Phase {
         use Phase::*;
         let phase = self.header().phase.load(Relaxed);
-        *[Loading, Creating, Running, Destroying, Idle].get(phase).unwrap_or(&Running)
+        *[Loading, Creating, Running, Destroying, Discarding, Idle].get(phase).unwrap_or(&Running)
     }
 
     /// The inputs of this run, up to the first that is no longer an input.

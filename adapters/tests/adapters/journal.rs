@@ -25,7 +25,9 @@ fn every_kind_of_input_and_every_phase_reads_back() {
     inputs.into_iter().for_each(|input| journal.record(input));
     assert_eq!(journal.inputs(), inputs);
 
-    for phase in [Phase::Loading, Phase::Creating, Phase::Running, Phase::Destroying, Phase::Idle] {
+    for phase in
+        [Phase::Loading, Phase::Creating, Phase::Running, Phase::Destroying, Phase::Discarding, Phase::Idle]
+    {
         journal.set_phase(phase);
         assert_eq!(journal.phase(), phase);
     }

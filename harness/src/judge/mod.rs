@@ -190,13 +190,13 @@ impl<'a> Judge<'a> {
         }
         self.journal.set_phase(Phase::Running);
         let ended = play(self).and_then(|()| self.drain());
-        // Otherwise the worker is about to end, and an undrained instance need not survive a destroy.
-        if matches!(ended, Ok(()) | Err(Stop::Undecided)) {
-            self.journal.set_phase(Phase::Destroying);
+        // Otherwise the worker is about to end.
+        if matches!(ended, Ok(_) | Err(Stop::Undecided)) {
+            self.journal.set_phase(if ended == Ok(true) { Phase::Destroying } else { Phase::Discarding });
             self.driver.destroy();
         }
         self.journal.set_phase(Phase::Idle);
-        ended.map(|()| true)
+        ended.map(|_| true)
     }
 
     /// Sends the input and judges the answer. `Ok(false)` if it was not sent, because the spec
@@ -309,8 +309,8 @@ impl<'a> Judge<'a> {
     }
 
     /// Holders free, deferred work is done and time passes, until only obligations that will
-    /// never be met are left.
-    fn drain(&mut self) -> Result<(), Stop> {
+    /// never be met are left. `Ok(true)` if nobody holds or waits then.
+    fn drain(&mut self) -> Result<bool, Stop> {
         self.reacting = false;
         self.note(|| Note::Draining);
         // An arbiter that grants unasked could keep the drain busy for ever.
@@ -324,7 +324,7 @@ impl<'a> Judge<'a> {
                 while let Some(holder) = self.holder(resource) {
                     if frees == 0 || !self.send(Input::free(holder.into(), resource as i32))? {
                         // The drain was not fair, so an open obligation proves nothing.
-                        return Ok(());
+                        return Ok(false);
                     }
                     frees -= 1;
                     self.settle()?;
@@ -335,7 +335,7 @@ impl<'a> Judge<'a> {
             if waiting && ticks > 0 {
                 ticks = if frees < before { DRAIN_TICKS } else { ticks - 1 };
                 if !self.send(Input::TICK)? {
-                    return Ok(());
+                    return Ok(false);
                 }
             } else if frees == before {
                 break;
@@ -343,7 +343,7 @@ impl<'a> Judge<'a> {
         }
         let open = self.referee.open();
         if open.is_empty() {
-            return Ok(());
+            return Ok(true);
         }
         if let Some(channel) = &self.channel
             && (!channel.is_agreed() || open.iter().all(|&(resource, _)| channel.is_ambiguous(resource)))
@@ -353,7 +353,7 @@ impl<'a> Judge<'a> {
         self.note(|| Note::Drained);
         let faults: Vec<_> =
             open.into_iter().map(|(resource, violation)| Fault::Violation { resource, violation }).collect();
-        self.weigh(&faults)
+        self.weigh(&faults).map(|()| false)
     }
 
     #[inline(always)]

@@ -34,7 +34,7 @@ void *arbcheck_create(const arbcheck_topology *topology) {
     topology = arbcheck_fixed_topology();
 #endif
 #ifdef DECLINES_LARGE
-    if (topology->processes > 16) return NULL;
+    if (topology->processes > 47) return NULL;
 #endif
     return table_new(topology);
 }
