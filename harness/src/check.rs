@@ -2,7 +2,7 @@
 
 use crate::rig::or_panic;
 use crate::settings::{Replay, Settings};
-use crate::target::{Caller, Target};
+use crate::target::{Built, Caller, Target};
 use crate::{Case, Error, Form, Report, Rig, Verdict, forms};
 use arbcheck_adapters::{Hosting, Interrupt, host};
 use arbcheck_reports::Shard;
@@ -69,6 +69,12 @@ impl<'a> Check<'a> {
     /// Adds the LTL properties in a file.
     pub fn properties_file(self, path: impl Into<PathBuf>) -> Self {
         self.with(|settings| settings.property_files.push(path.into()))
+    }
+
+    /// Also drives it with the processes that this file describes, which fixes the topology and
+    /// the names in the report.
+    pub fn clients(self, path: impl Into<PathBuf>) -> Self {
+        self.with(|settings| settings.clients = Some(path.into()))
     }
 
     /// Fixes the number of processes. By default many are tried.
@@ -220,17 +226,40 @@ impl<'a> Check<'a> {
     /// In a test, the check runs in a second copy of the test program, which repeats what the
     /// test did before this call.
     #[track_caller]
-    pub fn run(mut self) -> Result<Report, Error> {
+    pub fn run(self) -> Result<Report, Error> {
+        self.hosted(|built, settings, hosting| built.check(settings, hosting, Caller::Rust))
+    }
+
+    #[track_caller]
+    fn hosted(
+        mut self,
+        job: impl FnOnce(Built, &Settings, Hosting) -> Result<Report, Error>,
+    ) -> Result<Report, Error> {
         self.settings.outputs.extend(forms::requested(Location::caller()));
         let Self { target, settings, in_process } = self;
         // This process must outlive an interrupt too, to hand on the report.
         let _interrupt = settings.fuzz.then(Interrupt::catch).transpose()?;
         let captures = matches!(&target, Target::Rust(subject) if subject.captures());
-        let work = |settings: Settings, hosting| target.build()?.check(&settings, hosting, Caller::Rust);
+        let work = |settings: Settings, hosting| job(target.build()?, &settings, hosting);
         if in_process {
             return work(settings, Hosting::Shared("that was asked for".into()));
         }
         host(settings, captures, work)?
+    }
+
+    /// Learns the minimal automaton of one resource, and passes if that refines the spec.
+    ///
+    /// The priorities are 1, 1 and 2 unless they are fixed. [`extra_states`](Self::extra_states)
+    /// sets the guarantee, and [`steps`](Self::steps) and [`time`](Self::time) the budget.
+    ///
+    /// ```no_run
+    /// let report = arbcheck::library("libvendor.so").priorities([1, 1, 2]).learn()?;
+    /// println!("{} states, and it also refines {:?}", report.states.unwrap_or(0), report.fits);
+    /// # Ok::<(), arbcheck::Error>(())
+    /// ```
+    #[track_caller]
+    pub fn learn(self) -> Result<Report, Error> {
+        self.hosted(|built, settings, hosting| built.learn(settings, hosting, Caller::Rust))
     }
 
     /// Runs the check, and returns its report if the implementation conforms.
@@ -265,5 +294,11 @@ impl<'a> Check<'a> {
     #[doc(hidden)]
     pub fn run_as_command(self, progress: &dyn Fn(Progress)) -> Result<Report, Error> {
         self.target.build()?.check(&self.settings, Hosting::Alone, Caller::Command(progress))
+    }
+
+    /// Learns from a program that has no other thread.
+    #[doc(hidden)]
+    pub fn learn_as_command(self) -> Result<Report, Error> {
+        self.target.build()?.learn(&self.settings, Hosting::Alone, Caller::Command(&|_| {}))
     }
 }

@@ -134,7 +134,12 @@ impl Diagnosis {
         let stems = [&inputs[..], &inputs[..self.onset.min(inputs.len().saturating_sub(1))]];
         let source = Lazy(2 * ends.len(), |index: usize| {
             let script = [stems[index % 2], &ends[index / 2]].concat();
-            Some(Run { topology: Cow::Owned(topology.clone()), script: script.into(), walk: None })
+            Some(Run {
+                topology: Cow::Owned(topology.clone()),
+                script: script.into(),
+                walk: None,
+                workload: None,
+            })
         });
         let budget = || Budget { steps: 400_000, deadline: Instant::now() + FOLLOW_UP };
         let hunt = |seek, first| {

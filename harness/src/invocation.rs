@@ -36,6 +36,7 @@ impl<'a> Invocation<'a> {
             this.add(["--properties".into(), text(path)], format!("properties_file({path:?})"));
         }
         this.calls.extend(spec.properties.iter().map(|(_, text)| format!("properties({text:?})")));
+        this.value("clients", settings.clients.as_deref().map(text));
         this.value("threads", *threads);
         this.switch("callbacks", *callbacks);
         this.duration("timeout", *timeout);
@@ -92,7 +93,6 @@ impl<'a> Invocation<'a> {
     }
 
     /// The options alone, for a command that has another kind of subject.
-    #[cfg(feature = "logs")]
     pub fn into_words(self) -> Vec<String> {
         self.words
     }

@@ -37,6 +37,7 @@
 //! [`Check`], which has the settings. With proptest, quickcheck or a fuzzer, start from [`Case`].
 #![forbid(unsafe_code)]
 
+mod analysis;
 mod campaign;
 mod case;
 mod cause;
@@ -70,6 +71,7 @@ mod summary;
 mod survey;
 mod target;
 
+pub use analysis::{Analysis, Delivery, Fairness, Model, Quality, spec};
 pub use arbcheck_adapters::{Arbiter, Enumerated, Error, Id, Replies, export};
 pub use arbcheck_oracles::{Input, InputKind, Status, Topology};
 pub use arbcheck_reports::{Finding, FindingStatus, Report, Verdict};

@@ -237,7 +237,12 @@ impl Plan {
                     scripts[index].clone()
                 };
                 let walk = Some(Walk { seed: index as u64, length: 96, extras });
-                Some(Run { topology: Cow::Owned(topology.clone()), script: script.into(), walk })
+                Some(Run {
+                    topology: Cow::Owned(topology.clone()),
+                    script: script.into(),
+                    walk,
+                    workload: None,
+                })
             });
             Batch::new(name, steps, source)
         };
@@ -271,6 +276,7 @@ impl Plan {
             let length = stretch * length * dice.pick(&[1, 2, 4, 4, 8, 8, 13, 24]) / 8;
             let topology = Cow::Owned(topologies[index * stretch * topologies.len() / total].clone());
             Some(Run {
+                workload: None,
                 topology,
                 script: Cow::Borrowed(&[]),
                 walk: Some(Walk { seed: dice.bits(), length, extras }),
@@ -285,7 +291,12 @@ impl Plan {
         let (topology, extras) = (self.topology(5, 3, Dice::new(0, 0)), self.extras);
         let source = Lazy(1, move |_| {
             let walk = Some(Walk { seed, length: LENGTH, extras });
-            Some(Run { topology: Cow::Owned(topology.clone()), script: Cow::Borrowed(&[]), walk })
+            Some(Run {
+                topology: Cow::Owned(topology.clone()),
+                script: Cow::Borrowed(&[]),
+                walk,
+                workload: None,
+            })
         });
         Batch::new("one long walk", LENGTH, source)
     }

@@ -15,12 +15,15 @@ const MARK_OF_A_SHIM: &str = "arbcheck_create";
 
 /// The text of the spec, after those that it extends.
 pub(crate) fn spec_files(spec: &Spec) -> Vec<SourceFile> {
-    let file = |source: &Source| SourceFile {
+    spec.sources().iter().map(source_file).collect()
+}
+
+pub(crate) fn source_file(source: &Source) -> SourceFile {
+    SourceFile {
         name: source.name().into(),
         sha256: sha256(source.text().as_bytes()),
         text: Some(source.text().into()),
-    };
-    spec.sources().iter().map(file).collect()
+    }
 }
 
 /// The files of a build. Only a shim keeps its text, since a vendor's may be confidential.

@@ -8,6 +8,7 @@ use crate::lab::{Errand, Lab, Ledger};
 use crate::plan::{Batch, Plan};
 use crate::settings::{Replay, Settings};
 use crate::setup::Setup;
+use crate::sources::workload::Workload;
 use crate::space::Space;
 use crate::steering::Steering;
 use crate::summary::summarise_runs;
@@ -50,7 +51,7 @@ impl Session<'_> {
         let lab = setup.lab(self.subject, sandbox.as_ref());
 
         let mut report = match settings.replays[..] {
-            [] => self.explore(&lab, &setup.space)?,
+            [] => self.explore(&lab, &setup)?,
             _ if settings.minimise => self.minimise(&lab, &setup)?,
             _ => self.replay(&lab, &setup.space)?,
         };
@@ -70,7 +71,7 @@ impl Session<'_> {
         Ok(Report { subject: self.subject.name(), names, seconds: started.elapsed().as_secs_f64(), ..report })
     }
 
-    fn explore(&self, lab: &Lab, allowed: &Space) -> Result<Report, Error> {
+    fn explore(&self, lab: &Lab, Setup { space: allowed, clients, .. }: &Setup) -> Result<Report, Error> {
         let (settings, space) = (self.settings, &survey(lab, allowed)?);
         let shard = Shard::check(settings.shard.unwrap_or_default()).map_err(Error)?;
         let seed = settings.seed.unwrap_or_else(|| RandomState::new().hash_one(()) >> 32);
@@ -100,7 +101,8 @@ impl Session<'_> {
             campaign.unfinished = true;
             None
         });
-        campaign.run(shard.share(plan.standard(seed, budget.steps).chain(proof)), false)?;
+        let workload = clients.iter().map(|clients| Workload::batch(clients, seed));
+        campaign.run(shard.share(workload.chain(plan.standard(seed, budget.steps)).chain(proof)), false)?;
         if !soak && campaign.is_spent() && !campaign.left_out.is_empty() {
             notes.push(format!(
                 "A default check stops after {} seconds; give it more time to try what was left out.",

@@ -1,8 +1,9 @@
 //! What the user has asked for.
 
 use crate::{Error, Form};
+use arbcheck_oracles::clients::Clients;
 use arbcheck_oracles::ltl::Property;
-use arbcheck_oracles::spec::Spec;
+use arbcheck_oracles::spec::{Spec, SpecError};
 use arbcheck_reports::Shard;
 use serde::{Deserialize, Serialize};
 use std::io::Read;
@@ -12,10 +13,14 @@ use std::time::Duration;
 /// The largest spec, property file or trace that is read.
 const LARGEST_FILE: u64 = 64 << 20;
 
+/// Compiles the file of this name and text, with parameters.
+type Parse = fn(&str, &str, &[(String, String)]) -> Result<Spec, SpecError>;
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Settings {
     pub spec: SpecChoice,
     pub property_files: Vec<PathBuf>,
+    pub clients: Option<PathBuf>,
     pub processes: Option<usize>,
     pub resources: Option<usize>,
     pub priorities: Option<Vec<u32>>,
@@ -63,12 +68,12 @@ impl Default for SpecChoice {
 }
 
 impl SpecChoice {
-    pub fn load(&self) -> Result<Spec, Error> {
+    fn load(&self, parse: Parse) -> Result<Spec, Error> {
         let Self { spec: name, params, .. } = self;
         let path = Path::new(name);
         let is_file = Spec::builtin_text(name).is_none() && (path.is_file() || name.contains(['/', '.']));
         let spec = if is_file {
-            Spec::parse(name, &read_text(path, "spec")?, params)
+            parse(name, &read_text(path, "spec")?, params)
         } else {
             Spec::builtin(name, params)
         };
@@ -82,11 +87,34 @@ impl SpecChoice {
 
 impl Settings {
     pub fn load_spec(&self) -> Result<Spec, Error> {
+        self.load_spec_with(Spec::parse)
+    }
+
+    pub fn load_spec_with(&self, parse: Parse) -> Result<Spec, Error> {
         let mut choice = self.spec.clone();
         for path in &self.property_files {
             choice.properties.push((path.display().to_string(), read_text(path, "properties")?));
         }
-        choice.load()
+        choice.load(parse)
+    }
+
+    /// The description of the clients, if there is one, and the settings with its topology.
+    pub fn load_clients(&self) -> Result<(Option<Clients>, Self), Error> {
+        let Some(path) = &self.clients else { return Ok((None, self.clone())) };
+        let clients = Clients::parse(&path.display().to_string(), &read_text(path, "clients")?);
+        let clients = clients.map_err(|error| Error(error.to_string()))?;
+        let topology = clients.topology();
+        if self.processes.is_some_and(|count| count != topology.processes())
+            || self.resources.is_some_and(|count| count != topology.resources())
+            || self.priorities.as_ref().is_some_and(|list| list != topology.priorities())
+        {
+            let path = path.display();
+            return Err(Error(format!(
+                "{path} has another topology: leave out --processes, --resources and --priorities"
+            )));
+        }
+        let (priorities, resources) = (Some(topology.priorities().into()), Some(topology.resources()));
+        Ok((Some(clients), Self { priorities, resources, ..self.clone() }))
     }
 }
 

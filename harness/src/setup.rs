@@ -1,19 +1,23 @@
 //! What is settled before the first input.
 
 use crate::Error;
+use crate::analysis::names;
 use crate::judge::Budget;
 use crate::lab::{Lab, inspect};
 use crate::mode::Mode;
 use crate::settings::Settings;
 use crate::space::Space;
 use arbcheck_adapters::{Sandbox, Subject, Traits};
+use arbcheck_oracles::clients::Clients;
 use arbcheck_oracles::spec::Spec;
+use arbcheck_reports::Names;
 use std::time::Duration;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(2);
 
 pub(crate) struct Setup {
     pub spec: Spec,
+    pub clients: Option<Clients>,
     pub traits: Traits,
     pub mode: Mode,
     pub space: Space,
@@ -22,13 +26,16 @@ pub(crate) struct Setup {
 
 impl Setup {
     pub fn new(subject: &dyn Subject, settings: &Settings, sandbox: Option<&Sandbox>) -> Result<Self, Error> {
-        let spec = settings.load_spec()?;
+        let (spec, (clients, settings)) = (settings.load_spec()?, &settings.load_clients()?);
         let timeout =
             settings.timeout.unwrap_or(DEFAULT_TIMEOUT).clamp(Duration::from_millis(1), Budget::FOR_EVER / 8);
-        let traits = inspect(subject, sandbox, timeout)?;
+        let mut traits = inspect(subject, sandbox, timeout)?;
+        if let Some(Names { processes, resources }) = clients.as_ref().map(names) {
+            (traits.process_names, traits.resource_names) = (processes, resources);
+        }
         let mode = Mode::new(settings, &traits, &spec)?;
         let space = Space::new(settings, &traits, &spec)?;
-        Ok(Self { spec, traits, mode, space, timeout })
+        Ok(Self { spec, clients: clients.clone(), traits, mode, space, timeout })
     }
 
     pub fn lab<'a>(&'a self, subject: &'a dyn Subject, sandbox: Option<&'a Sandbox>) -> Lab<'a> {

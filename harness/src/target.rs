@@ -1,5 +1,6 @@
 //! The implementation under test, from its description to a saved report.
 
+use crate::analysis::learn;
 use crate::invocation::Invocation;
 use crate::session::Session;
 use crate::settings::{Replay, Settings};
@@ -52,6 +53,17 @@ impl Built<'_> {
         let progress = if let Caller::Command(progress) = caller { progress } else { &|_: Progress| {} };
         let mut report = Session { subject: &*self.subject, settings, progress, replay_hint }.run(hosting)?;
         provenance::record(&mut report, build, self.files.clone(), settings);
+        settings.outputs.iter().try_for_each(|(form, path)| form.save(&report, path))?;
+        Ok(report)
+    }
+
+    pub fn learn(&self, settings: &Settings, hosting: Hosting, caller: Caller) -> Result<Report, Error> {
+        let check = |settings: &Settings| self.check(settings, hosting.clone(), caller);
+        let mut report = learn(&*self.subject, settings, &hosting, check)?;
+        provenance::record(&mut report, self.build.as_ref(), self.files.clone(), settings);
+        let whole = Invocation::new(self.build.as_ref(), settings).searching(settings, None);
+        report.provenance.command = whole.command("learn");
+        report.provenance.rust += "\n    .learn()";
         settings.outputs.iter().try_for_each(|(form, path)| form.save(&report, path))?;
         Ok(report)
     }

@@ -8,6 +8,7 @@
 #[allow(dead_code, reason = "the mutants are not run here")]
 mod mutation;
 
+use arbcheck_oracles::clients::{Clients, Delivery, WaitClass, analyse};
 use arbcheck_oracles::graph::Budget;
 use arbcheck_oracles::ltl::Property;
 use arbcheck_oracles::spec::Spec;
@@ -44,10 +45,11 @@ fn spin(model: &str, wanted: &Verdicts) -> Verdicts {
     let folder = folder.path();
     std::fs::write(folder.join("model.pml"), model).unwrap();
     run(folder, "spin", &["-a", "model.pml"]);
-    run(folder, "cc", &["-w", "-DNOREDUCE", "-o", "pan", "pan.c"]);
+    run(folder, "cc", &["-w", "-DNOREDUCE", "-DVECTORSZ=8192", "-o", "pan", "pan.c"]);
     let mut verdicts = Verdicts::new();
     for claim in model.lines().filter_map(|line| line.strip_prefix("ltl ")?.split(' ').next()) {
-        let name = claim.split_once('_').map_or(claim, |(_, name)| name);
+        let name =
+            claim.strip_prefix('c').and_then(|rest| rest.split_once('_')).map_or(claim, |(_, name)| name);
         if wanted.contains_key(name) {
             let text = run(folder, folder.join("pan"), &["-a", "-n", "-w20", "-m2000000", "-N", claim]);
             let holds = text.contains("errors: 0");
@@ -135,6 +137,53 @@ fn spin_agrees_on_mutants() {
     assert!(failing > 0);
 }
 
+/// Compares each verdict on an example of `corpus/clients`.
+fn compare_clients(name: &str, spec: &str, delivery: Delivery) {
+    let text =
+        std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("corpus/clients").join(name));
+    let (clients, spec) = (Clients::parse(name, &text.unwrap()).unwrap(), Spec::builtin(spec, &[]).unwrap());
+    let model = export::promela_with_clients(&spec, &clients, delivery);
+    let claims = model.lines().filter_map(|line| line.strip_prefix("ltl ")?.split(' ').next());
+    let mut ours: Verdicts = claims.map(|claim| (claim.into(), true)).collect();
+    for group in analyse(&spec, &clients, delivery, Budget::states(1_000_000)) {
+        assert_eq!(group.finished, Ok(()));
+        ours.insert(format!("orderly_{}", group.processes[0]), group.mishaps.is_empty());
+        ours.insert(format!("lively_{}", group.processes[0]), group.livelock.is_none());
+        for wait in group.waits {
+            ours.insert(format!("served_{}_{}", wait.process, wait.resource), wait.class == WaitClass::Delay);
+        }
+    }
+    assert_eq!(spin(&model, &ours), ours, "{name}");
+    println!("{name}: both fail {:?}", ours.iter().filter(|it| !it.1).map(|it| it.0).collect::<Vec<_>>());
+}
+
+#[test]
+#[ignore = "needs Spin"]
+fn spin_agrees_on_clients() {
+    use Delivery::{Queued, Synchronous};
+    let examples = [
+        ("crossing", "index", Synchronous),
+        ("crossing", "index", Queued),
+        ("livelock", "try-lock", Synchronous),
+        ("blocking", "any", Queued),
+        ("blocking", "fifo", Synchronous),
+        ("delay", "fifo", Synchronous),
+        ("delay", "priority", Queued),
+        ("delay", "lease", Synchronous),
+        ("starvation", "try-lock", Synchronous),
+        ("late-subscription", "index", Synchronous),
+        ("lost-event", "index", Synchronous),
+        ("dangling", "try-lock", Synchronous),
+        ("rover-sound", "index", Synchronous),
+        ("rover-deadlock", "index", Synchronous),
+        ("rover-ignores-rescind", "index", Synchronous),
+    ];
+    examples
+        .into_iter()
+        .take(sample(4))
+        .for_each(|(name, spec, delivery)| compare_clients(name, spec, delivery));
+}
+
 /// Atoms in our language, for Spot's `p0` and so on.
 const ATOMS: [&str; 4] = ["request(p)", "grant(p)", "holds(another)", "was pending(p)"];
 
@@ -165,11 +214,13 @@ fn spot_agrees_on_random_formulas() {
         let automata = export::hoa(&Property::parse_all("random.ltl", &text).unwrap()[0]).unwrap();
         let (violations, monitor) = automata.split_at(automata.rfind("HOA:").unwrap());
         let theirs = spelt(["1", "0"], "\"");
-        for (ours, options) in [(violations, ["--negate", "--low"]), (monitor, ["--monitor", "-D"])] {
+        run(folder, "ltl2tgba", &["--negate", "-o", "violations.hoa", "-f", &theirs]);
+        run(folder, "ltl2tgba", &["-o", "models.hoa", "-f", &theirs]);
+        run(folder, "autfilt", &["--monitor", "-o", "monitor.hoa", "models.hoa"]);
+        for (ours, reference) in [(violations, "violations.hoa"), (monitor, "monitor.hoa")] {
             std::fs::write(folder.join("ours.hoa"), ours).unwrap();
-            run(folder, "ltl2tgba", &[options[0], options[1], "-o", "theirs.hoa", "-f", &theirs]);
             // It fails unless some automaton passes the filter.
-            run(folder, "autfilt", &["-q", "--equivalent-to=theirs.hoa", "ours.hoa", "--name", &theirs]);
+            run(folder, "autfilt", &["-q", "--equivalent-to", reference, "ours.hoa", "--name", &theirs]);
         }
     }
     assert_eq!(formulas.lines().count(), count);

@@ -3,6 +3,7 @@
 //! This crate is a part of `arbcheck`, which is the one to depend on.
 #![forbid(unsafe_code)]
 
+pub mod clients;
 mod event;
 pub mod export;
 pub mod graph;

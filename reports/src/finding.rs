@@ -17,6 +17,12 @@ pub struct Finding {
     pub topology: Topology,
     /// The inputs, up to the first thing wrong.
     pub trace: Vec<Step>,
+    /// For a run that never ends: the steps that repeat after the trace. Empty if nothing more happens.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cycle: Option<Vec<Step>>,
+    /// What is wrong, where no single step can say it.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub headline: String,
     /// The spec's rule for the failing step.
     pub rule: Option<RuleRef>,
     /// Where the implementation parts from the spec, in one sentence.
@@ -56,6 +62,8 @@ impl Finding {
             violates: violated_in(&trace),
             topology,
             trace,
+            cycle: None,
+            headline: String::new(),
             rule: None,
             cause: String::new(),
             minimality: Minimality::default(),
@@ -127,6 +135,8 @@ pub enum Minimality {
     LogExcerpt,
     /// It was replayed as the user gave it.
     AsGiven,
+    /// It is the way to a fair cycle, and no search found a nearer one.
+    NearestCycle,
 }
 
 /// How many replays of a trace failed again.
@@ -164,6 +174,9 @@ pub struct Step {
     /// When the call ran, if other threads made calls with it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub overlap: Option<Overlap>,
+    /// In a run of a spec: the rule that fires, or the states that the clients go to.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub remark: String,
 }
 
 /// The thread of a call, and its span on a clock that counts the starts and ends of calls.
@@ -192,6 +205,7 @@ impl Step {
             faults: Vec::new(),
             lines: Vec::new(),
             overlap: None,
+            remark: String::new(),
         }
     }
 

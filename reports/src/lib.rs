@@ -4,6 +4,7 @@
 #![forbid(unsafe_code)]
 
 mod comparison;
+mod diagram;
 mod file;
 mod finding;
 mod fold;
@@ -25,6 +26,7 @@ mod timing;
 mod wording;
 
 pub use comparison::Comparison;
+pub use diagram::{Arrow, Diagram};
 pub use file::{check_writable, write_atomically};
 pub use finding::{Answer, Event, Fault, Finding, LogLine, Minimality, Overlap, Replays, RuleRef, Step};
 pub use history::{FindingStatus, Fixed};

@@ -24,6 +24,7 @@ impl Report {
             blocks.push(format!("### Finding {number}: {}", text(&finding.violates.join(", "))));
             blocks.push(fenced(&self.finding_text(finding)));
         }
+        blocks.extend(self.diagrams.iter().map(|diagram| fenced(&diagram.lines().join("\n"))));
         let files = self.provenance.files.iter().chain(&self.provenance.shims).chain(&self.provenance.specs);
         let lists = [
             ("Differences in the spec", self.spec.differences.clone()),

@@ -1,6 +1,6 @@
 //! The outcome of a whole check.
 
-use crate::{Finding, Fixed, LogLine, Provenance, Shard, Timing};
+use crate::{Diagram, Finding, Fixed, LogLine, Provenance, Shard, Timing};
 use arbcheck_oracles::Topology;
 use serde::{Deserialize, Serialize};
 
@@ -22,6 +22,9 @@ pub struct Report {
     pub seed: Option<u64>,
     /// The inputs that reached the implementation and were judged.
     pub steps: u64,
+    /// The states that were explored of a spec, or learned of an implementation.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub states: Option<u64>,
     /// How long the check took.
     pub seconds: f64,
     /// What the subject calls its processes and resources.
@@ -49,6 +52,9 @@ pub struct Report {
     pub notes: Vec<String>,
     /// Other built-in specs that the subject passes.
     pub fits: Vec<String>,
+    /// The learned automaton, or who waits for whom.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub diagrams: Vec<Diagram>,
     /// What the inputs reached.
     pub coverage: Coverage,
     /// What exactly was checked, and how to check it again.
@@ -66,6 +72,7 @@ impl Default for Report {
             spec: SpecSummary::default(),
             seed: None,
             steps: 0,
+            states: None,
             seconds: 0.0,
             names: Names::default(),
             properties: Vec::new(),
@@ -78,6 +85,7 @@ impl Default for Report {
             left_out: Vec::new(),
             notes: Vec::new(),
             fits: Vec::new(),
+            diagrams: Vec::new(),
             coverage: Coverage::default(),
             provenance: Provenance::default(),
         }

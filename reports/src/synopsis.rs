@@ -18,7 +18,16 @@ impl Report {
             0 => "no finding".into(),
             count => counted(count as u64, "finding"),
         };
-        format!("{found}{} in {}", self.history(), counted(self.steps, "input"))
+        format!("{found}{} in {}", self.history(), self.extent())
+    }
+
+    /// The states, the inputs, or both.
+    pub(crate) fn extent(&self) -> String {
+        let inputs = counted(self.steps, "input");
+        match self.states.map(|states| counted(states, "state")) {
+            Some(states) if self.steps > 0 => format!("{states}, learned from {inputs}"),
+            states => states.unwrap_or(inputs),
+        }
     }
 
     /// Conformance, the properties, and whatever else a finding violates, such as `crash`.
@@ -35,6 +44,8 @@ impl Report {
             },
             premises: if judged { self.steps } else { 0 },
         }];
+        // An analysis names all its criteria itself.
+        criteria.retain(|_| self.states.is_none());
         criteria.extend(self.properties.iter().cloned());
         for name in self.findings.iter().flat_map(|finding| &finding.violates) {
             if criteria.iter().all(|known| known.name != *name) {
@@ -58,6 +69,9 @@ impl Report {
 
     /// The failing step in one sentence.
     pub(crate) fn headline(&self, finding: &Finding) -> String {
+        if !finding.headline.is_empty() {
+            return finding.headline.clone();
+        }
         let Some(step) = finding.trace.iter().find(|step| !step.faults.is_empty()).or(finding.trace.last())
         else {
             return "it fails before the first input".into();
@@ -133,6 +147,12 @@ impl Finding {
             Minimality::LogExcerpt => self.minimality.to_string(),
             minimality => format!("{}; {minimality}", inputs(&self.trace)),
         }
+    }
+
+    /// How an endless run goes on after its trace, and the steps of that.
+    pub(crate) fn sequel(&self) -> Option<(&'static str, &[Step])> {
+        let cycle = self.cycle.as_deref()?;
+        Some((if cycle.is_empty() { "no further input comes" } else { "this repeats forever" }, cycle))
     }
 
     /// How often it fails, unless it always does.

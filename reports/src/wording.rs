@@ -133,7 +133,7 @@ impl Step {
             (Some(line), _) => line.remarks(),
             (_, Some(call)) => format!("(thread {}, from {} to {})", call.thread, call.start, call.end),
             _ if self.drain => "(drain)".into(),
-            _ => String::new(),
+            _ => self.remark.clone(),
         }
     }
 }
@@ -176,6 +176,7 @@ impl fmt::Display for Minimality {
             Self::NoInputRemovable => "no input can be removed",
             Self::BudgetEnded => "shrunk until the budget ended",
             Self::LogExcerpt => "only the lines that bear on it are shown",
+            Self::NearestCycle => "the way to the nearest cycle",
             Self::AsGiven => "replayed as given",
         })
     }

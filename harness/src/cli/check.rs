@@ -91,7 +91,10 @@ struct Scope {
 
 /// How to build and call an implementation, and what to hold it to.
 #[derive(Args)]
-struct SubjectOptions {
+pub struct SubjectOptions {
+    /// A description of the processes, which adds their workload and gives the topology and the names
+    #[arg(long, value_name = "FILE")]
+    clients: Option<PathBuf>,
     /// Call one arbiter from this many threads at once
     #[arg(long, value_name = "T")]
     threads: Option<usize>,
@@ -186,7 +189,7 @@ impl Scope {
 }
 
 impl SubjectOptions {
-    fn check(self, files: &[PathBuf]) -> Check<'static> {
+    pub fn check(self, files: &[PathBuf]) -> Check<'static> {
         let CompilerOptions { includes, defines, library_folders, libraries, sanitize } = self.compiler;
         let flags = [("-I", includes), ("-D", defines), ("-L", library_folders), ("-l", libraries)]
             .into_iter()
@@ -196,6 +199,7 @@ impl SubjectOptions {
             .each(self.spec.params, |check, (name, value)| check.param(name, value))
             .each(self.spec.property_files, Check::properties_file)
             .each(sanitize, Check::sanitize)
+            .each(self.clients, Check::clients)
             .each(self.threads, Check::threads)
             .each(self.timeout, Check::timeout)
             .when(self.callbacks, Check::callbacks)

@@ -1,8 +1,10 @@
 //! The commands, and what their results mean for the exit code.
 
+mod analysis;
 mod check;
 mod corpus;
 mod init;
+mod learn;
 mod monitor;
 mod options;
 mod output;
@@ -41,6 +43,14 @@ enum Command {
     Minimise(Box<check::Minimise>),
     /// Judge a recorded log
     Monitor(monitor::Monitor),
+    /// Check a spec's rules and promises, or the clients around it
+    Verify(analysis::Verify),
+    /// Check that one spec shows nothing that another rules out
+    Refine(analysis::Refine),
+    /// Recover the automaton that an implementation follows
+    Learn(Box<learn::Learn>),
+    /// Print a spec for Spin, Graphviz or Spot
+    Export(analysis::Export),
     /// Render a saved report in another form, compare several, or merge those of shards
     Report(report::Render),
     /// Write a shim for a C library, and a Rust test that checks it
@@ -58,6 +68,10 @@ pub fn main() -> ExitCode {
         Command::Replay(command) => command.run(),
         Command::Minimise(command) => command.run(),
         Command::Monitor(command) => command.run(),
+        Command::Verify(command) => command.run(),
+        Command::Refine(command) => command.run(),
+        Command::Learn(command) => command.run(),
+        Command::Export(command) => command.run().map(|()| Verdict::Pass),
         Command::Report(command) => command.run(),
         Command::Init(command) => command.run().map(|()| Verdict::Pass),
         Command::Corpus(command) => command.run().map(|()| Verdict::Pass),

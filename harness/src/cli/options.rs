@@ -33,6 +33,7 @@ pub trait Configure: Sized {
     }
 }
 
+impl Configure for arbcheck::Analysis {}
 impl Configure for arbcheck::Check<'_> {}
 impl Configure for arbcheck::Log {}
 impl Configure for arbcheck::Scenarios {}

@@ -83,7 +83,7 @@ impl Output {
     }
 }
 
-fn prepare(path: &Path, inputs: &[PathBuf]) -> Result<(), Error> {
+pub fn prepare(path: &Path, inputs: &[PathBuf]) -> Result<(), Error> {
     let is_input =
         |real: PathBuf| inputs.iter().flat_map(|input| input.canonicalize()).any(|input| input == real);
     if path.canonicalize().is_ok_and(is_input) {
@@ -92,7 +92,7 @@ fn prepare(path: &Path, inputs: &[PathBuf]) -> Result<(), Error> {
     check_writable(path).map_err(|error| unwritable(path, &error))
 }
 
-fn unwritable(path: &Path, cause: &dyn Display) -> Error {
+pub fn unwritable(path: &Path, cause: &dyn Display) -> Error {
     Error(format!("cannot write the report to {}: {cause}; name another file", path.display()))
 }
 

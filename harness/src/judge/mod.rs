@@ -4,7 +4,7 @@ mod channel;
 mod threads;
 mod transcript;
 
-pub(crate) use transcript::{Note, Transcript};
+pub(crate) use transcript::{Note, Transcript, answers};
 
 use crate::mode::Mode;
 use crate::steering::Steering;
@@ -12,7 +12,7 @@ use arbcheck_adapters::{Crew, Driver, Ending, Interrupt, Journal, Phase, ReplyBu
 use arbcheck_oracles::ltl::Standing;
 use arbcheck_oracles::referee::{Channel, Fault, Referee, Ticket};
 use arbcheck_oracles::spec::Spec;
-use arbcheck_oracles::{Input, InputKind, Probe, Process, Status, Topology};
+use arbcheck_oracles::{Input, InputKind, Probe, Process, Reply, Status, Topology};
 use serde::{Deserialize, Serialize};
 use std::time::{Duration, Instant};
 
@@ -197,6 +197,11 @@ impl<'a> Judge<'a> {
         }
         self.journal.set_phase(Phase::Idle);
         ended.map(|_| true)
+    }
+
+    /// The replies to the last call.
+    pub fn replies(&self) -> &[Reply] {
+        self.replies.as_slice()
     }
 
     /// Sends the input and judges the answer. `Ok(false)` if it was not sent, because the spec

@@ -110,7 +110,7 @@ impl Transcript {
     }
 }
 
-pub(super) fn answers(expected: &[Expected]) -> Vec<Answer> {
+pub(crate) fn answers(expected: &[Expected]) -> Vec<Answer> {
     let answer = |Expected { returns, replies }: &Expected| Answer {
         replies: replies.iter().map(|&reply| reply.into()).collect(),
         returns: match *returns {

@@ -3,12 +3,14 @@
 pub(crate) mod sequences;
 pub(crate) mod stress;
 pub(crate) mod walk;
+pub(crate) mod workload;
 
 use crate::judge::{Judge, Stop};
 use arbcheck_oracles::{Input, Topology};
 use arbcheck_reports::Scenario;
 use std::borrow::Cow;
 use walk::Walk;
+use workload::Workload;
 
 /// Numbered runs. Each can be played without those before it, so a worker can start anywhere.
 pub(crate) trait Source {
@@ -18,16 +20,17 @@ pub(crate) trait Source {
     fn run(&self, index: usize) -> Option<Run<'_>>;
 }
 
-/// The inputs for one instance: a script, then a random walk. Either may be missing.
+/// The inputs for one instance: a script, then a workload, then a random walk. Each may be missing.
 pub(crate) struct Run<'a> {
     pub topology: Cow<'a, Topology>,
     pub script: Cow<'a, [Input]>,
     pub walk: Option<Walk>,
+    pub workload: Option<Workload>,
 }
 
 impl<'a> Run<'a> {
     pub fn scripted(topology: &'a Topology, script: impl Into<Cow<'a, [Input]>>) -> Self {
-        Self { topology: Cow::Borrowed(topology), script: script.into(), walk: None }
+        Self { topology: Cow::Borrowed(topology), script: script.into(), walk: None, workload: None }
     }
 
     pub fn into_owned(self) -> Run<'static> {
@@ -35,6 +38,7 @@ impl<'a> Run<'a> {
             topology: Cow::Owned(self.topology.into_owned()),
             script: self.script.into_owned().into(),
             walk: self.walk,
+            workload: self.workload,
         }
     }
 
@@ -46,13 +50,14 @@ impl<'a> Run<'a> {
         for &input in &*self.script {
             judge.send(input)?;
         }
+        self.workload.iter().try_for_each(|workload| workload.play(judge))?;
         self.walk.as_ref().map_or(Ok(()), |walk| walk.play(judge))
     }
 }
 
 impl From<Scenario> for Run<'_> {
     fn from(Scenario { topology, inputs }: Scenario) -> Self {
-        Self { topology: Cow::Owned(topology), script: inputs.into(), walk: None }
+        Self { topology: Cow::Owned(topology), script: inputs.into(), walk: None, workload: None }
     }
 }
 

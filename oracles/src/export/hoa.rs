@@ -1,6 +1,5 @@
 //! The automata of a property, in the Hanoi Omega-Automata format.
 
-use super::quoted;
 use crate::ltl::automaton::{DEAD, INITIAL};
 use crate::ltl::formula::Unary;
 use crate::ltl::{Buchi, Clause, Letter, Property};
@@ -13,12 +12,11 @@ pub fn hoa(property: &Property) -> Option<String> {
 }
 
 fn header(name: &str, clause: &Clause, states: usize, start: usize, sets: usize) -> String {
-    let atoms: String = clause.atoms.iter().map(|atom| format!(" {}", quoted(&atom.to_string()))).collect();
+    let atoms: String = clause.atoms.iter().map(|atom| format!(" \"{atom}\"")).collect();
     let recurring: Vec<_> = (0..sets).map(|set| format!("Inf({set})")).collect();
     let acceptance = if sets == 0 { "t".into() } else { recurring.join("&") };
     format!(
-        "HOA: v1\nname: {}\nStates: {states}\nStart: {start}\nAP: {}{atoms}\nAcceptance: {sets} {acceptance}\n--BODY--\n",
-        quoted(name),
+        "HOA: v1\nname: \"{name}\"\nStates: {states}\nStart: {start}\nAP: {}{atoms}\nAcceptance: {sets} {acceptance}\n--BODY--\n",
         clause.atoms.len()
     )
 }

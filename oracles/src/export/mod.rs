@@ -1,14 +1,7 @@
-//! A spec in the formats of other tools: Promela for Spin, DOT for Graphviz, and HOA for Spot.
+//! A spec in the formats of other tools: Promela for Spin, and HOA for Spot.
 
-mod dot;
 mod hoa;
 mod promela;
 
-pub use dot::{Arrow, dot};
 pub use hoa::hoa;
-pub use promela::{MAX_PROCESSES, promela};
-
-/// The text between double quotes, as DOT and HOA both write it.
-fn quoted(text: &str) -> String {
-    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n"))
-}
+pub use promela::{MAX_PROCESSES, promela, promela_with_clients};

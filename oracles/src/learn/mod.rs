@@ -17,13 +17,11 @@ use std::time::Instant;
 use teacher::Teacher;
 use tree::{FORBIDDEN, Node, ROOT};
 
-/// A cycle whose laps lead to this many different states is taken for a counter.
-const COUNTS_PAST: usize = 64;
 /// The laps of each cycle in the hunt for counters: more than a byte can count.
 const LAPS: usize = 300;
 const CYCLES: usize = 200;
 /// Before a suite with more inputs than this, the smaller ones are tried.
-const CHEAP_SUITE: u64 = 500_000;
+const CHEAP_SUITE: u64 = 200_000;
 
 /// Indices into the alphabet.
 type Word = Vec<usize>;
@@ -43,6 +41,8 @@ pub struct Limits {
     pub extra_states: usize,
     /// Whether to go round short cycles many times as well, which no guarantee needs.
     pub hunts_counters: bool,
+    /// A cycle whose laps lead to this many different states is taken for a counter. At least 1.
+    pub most_laps: usize,
     /// The most inputs to send.
     pub inputs: u64,
     /// When to give up.
@@ -93,14 +93,18 @@ pub enum Stop {
 }
 
 /// Learns the machine of a box over an alphabet, which must not be empty.
+///
+/// `doubt` names inputs on which the caller would rely in a machine, such as those by which it
+/// fails a spec. The result has been seen to answer them as the box does.
 pub fn learn(
     black_box: &mut dyn BlackBox,
     alphabet: &[Input],
     limits: Limits,
+    doubt: impl Fn(&Machine) -> Vec<Input>,
 ) -> (Result<Learned, Stop>, Effort) {
     let teacher = Teacher::new(black_box, alphabet, limits);
     let mut learner = Learner { teacher, limits, basis: Vec::new(), frontier: Vec::new() };
-    let learned = learner.learn();
+    let learned = learner.learn(doubt);
     (learned, Effort { states: learner.basis.len(), ..learner.teacher.effort })
 }
 
@@ -126,29 +130,38 @@ impl Learner<'_> {
         self.teacher.inputs.len()
     }
 
-    fn learn(&mut self) -> Result<Learned, Stop> {
+    fn learn(&mut self, doubt: impl Fn(&Machine) -> Vec<Input>) -> Result<Learned, Stop> {
         self.promote(ROOT)?;
         loop {
             self.stabilise()?;
             let hypothesis = self.hypothesis();
-            let conflict = match self.conflict(&hypothesis) {
-                Some(node) => node,
-                None => match self.test(&hypothesis)? {
-                    Ok(extra_states) => return Ok(Learned { machine: tidied(&hypothesis), extra_states }),
-                    Err(node) => node,
-                },
+            let tested = match self.conflict(&hypothesis) {
+                Some(node) => Err(node),
+                None => self.test(&hypothesis)?,
+            };
+            let conflict = match tested {
+                Err(node) => node,
+                Ok(extra_states) => {
+                    let machine = tidied(&hypothesis);
+                    let index = |input: &Input| machine.inputs.iter().position(|known| known == input);
+                    let word: Word = doubt(&machine).iter().filter_map(index).collect();
+                    match self.try_word(&hypothesis, &word)? {
+                        Some((node, _)) => node,
+                        None => return Ok(Learned { machine, extra_states }),
+                    }
+                }
             };
             self.analyse(&hypothesis, conflict)?;
         }
     }
 
     fn promote(&mut self, node: Node) -> Result<(), Stop> {
-        let access = self.teacher.tree.access(node);
-        let lap = |length: usize| access.rchunks_exact(length).take(COUNTS_PAST);
+        let (access, laps) = (self.teacher.tree.access(node), self.limits.most_laps);
+        let lap = |length: usize| access.rchunks_exact(length).take(laps);
         let repeats = |&length: &usize| lap(length).all(|cycle| access.ends_with(cycle));
-        if let Some(length) = (1..=access.len() / COUNTS_PAST).find(repeats) {
+        if let Some(length) = (1..=access.len() / laps).find(repeats) {
             let cycle = self.teacher.spell(&access[access.len() - length..]);
-            return Err(Stop::Counter { cycle, laps: COUNTS_PAST });
+            return Err(Stop::Counter { cycle, laps });
         }
         if self.basis.len() == Suite::MAX_STATES {
             return Err(Stop::Spent);
@@ -284,7 +297,9 @@ impl Learner<'_> {
                 self.try_word(hypothesis, &[&access[..], &cycle.repeat(LAPS)].concat())?
             {
                 return match at.saturating_sub(access.len()) / cycle.len() + 1 {
-                    laps @ COUNTS_PAST.. => Err(Stop::Counter { cycle: self.teacher.spell(&cycle), laps }),
+                    laps if laps >= self.limits.most_laps => {
+                        Err(Stop::Counter { cycle: self.teacher.spell(&cycle), laps })
+                    }
                     _ => Ok(Some(node)),
                 };
             }

@@ -6,7 +6,8 @@ use crate::{Process, Topology};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rand_xoshiro::rand_core::{Rng, SeedableRng};
 
-const LIMITS: Limits = Limits { extra_states: 2, hunts_counters: true, inputs: 2_000_000, deadline: None };
+const LIMITS: Limits =
+    Limits { extra_states: 2, hunts_counters: true, most_laps: 64, inputs: 2_000_000, deadline: None };
 
 /// A box whose state is a number, and whose function moves it on and answers.
 struct Scripted<F>(F);
@@ -30,7 +31,7 @@ fn relearn(machine: &Machine, limits: Limits) -> Effort {
         *state = step.target;
         Some(machine.outputs()[step.output].clone())
     });
-    let (learned, effort) = learn(&mut black_box, machine.inputs(), limits);
+    let (learned, effort) = learn(&mut black_box, machine.inputs(), limits, |_| Vec::new());
     let (learned, minimal) = (learned.unwrap().machine, machine.minimise());
     let table = |machine: &Machine| {
         let graph = machine.graph(0);
@@ -77,7 +78,9 @@ fn random_machines_are_learned_exactly_within_the_guarantee() {
 }
 
 fn stop(step: impl FnMut(&mut usize, Input) -> Option<Output>, limits: Limits) -> Stop {
-    learn(&mut Scripted(step), &[Input::request(0, 0), Input::free(0, 0)], limits).0.unwrap_err()
+    learn(&mut Scripted(step), &[Input::request(0, 0), Input::free(0, 0)], limits, |_| Vec::new())
+        .0
+        .unwrap_err()
 }
 
 fn recursive_lock(depth: &mut usize, input: Input) -> Option<Output> {

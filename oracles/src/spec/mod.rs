@@ -17,7 +17,7 @@ mod error;
 pub(crate) mod guard;
 pub(crate) mod machine;
 mod outcome;
-mod parse;
+pub(crate) mod parse;
 pub(crate) mod rule;
 pub(crate) mod state;
 #[cfg(test)]
@@ -245,6 +245,11 @@ impl Spec {
     /// Whether it has a queue or a set, so that its states grow with the topology.
     pub fn has_lists(&self) -> bool {
         !self.protocol.machine.layout.lists().is_empty()
+    }
+
+    /// The highest value of any of its counters.
+    pub fn counts_to(&self) -> usize {
+        self.machine().layout.counters.iter().map(|counter| counter.limit.into()).max().unwrap_or(0)
     }
 
     /// Whether a rule forbids its input. For invalid numbers, see [`Spec::invalid`].

@@ -1,8 +1,8 @@
-//! The spec's automaton as a picture. `layout` places it, and the template draws it.
+//! The spec's automaton, or another diagram, as a picture. `layout` places it, and the template draws it.
 
 use super::Cell;
 use crate::wording::grouped;
-use crate::{Hits, printable};
+use crate::{Diagram, Hits, printable};
 use askama::Template;
 use layout::core::base::Orientation;
 use layout::core::format::{ClipHandle, RenderBackend};
@@ -35,10 +35,17 @@ impl askama::filters::HtmlSafe for Automaton {}
 
 struct State {
     name: String,
-    hits: String,
+    hits: Option<String>,
     class: &'static str,
     centre: Point,
     size: Point,
+}
+
+impl State {
+    fn new(name: &str, hits: Option<String>, class: &'static str) -> Self {
+        let width = name.chars().count().max(hits.as_ref().map_or(0, String::len)) * (UNIT + 1) + 32;
+        Self { name: name.into(), hits, class, centre: Point::zero(), size: Point::new(width as f64, 46.0) }
+    }
 }
 
 struct Curve {
@@ -51,43 +58,62 @@ struct Curve {
 impl Automaton {
     /// `None` if there is nothing to draw, or too much.
     pub fn new(states: &[Hits], cells: &[Cell]) -> Option<Self> {
-        if !(1..=MOST_STATES).contains(&states.len()) {
-            return None;
-        }
-        let arrows = arrows(states, cells);
-        if arrows.len() > MOST_ARROWS {
+        let state = |Hits { name, hits }: &Hits| {
+            State::new(
+                name,
+                Some(grouped(*hits)),
+                class(cells.iter().filter(|it| it.transition.from == *name)),
+            )
+        };
+        let arrows = arrows(states, cells).into_iter().map(|((from, to), cells)| {
+            (from, to, cells.iter().map(|cell| label(cell)).collect(), class(cells.into_iter()))
+        });
+        Self::lay_out(states.iter().map(state).collect(), arrows.collect())
+    }
+
+    /// Any other diagram, on the same terms.
+    pub fn of(diagram: &Diagram) -> Option<Self> {
+        let arrows = diagram.bundles().into_iter().map(|((from, to, marked), labels)| {
+            let (mark, class) =
+                if marked { (format!("{CROSS} "), "failing") } else { (String::new(), "reached") };
+            (from, to, labels.into_iter().map(|label| format!("{mark}{}", printable(label))).collect(), class)
+        });
+        Self::lay_out(
+            diagram.nodes.iter().map(|name| State::new(name, None, "reached")).collect(),
+            arrows.collect(),
+        )
+    }
+
+    /// An arrow is its source, its target, the lines of its label and its class.
+    fn lay_out(mut states: Vec<State>, arrows: Vec<(usize, usize, Vec<String>, &str)>) -> Option<Self> {
+        if !(1..=MOST_STATES).contains(&states.len()) || arrows.len() > MOST_ARROWS {
             return None;
         }
         let look = StyleAttr { font_size: UNIT, ..StyleAttr::simple() };
         let mut graph = VisualGraph::new(Orientation::TopToBottom);
-        let mut node = |state: &Hits| {
-            let width = state.name.chars().count().max(grouped(state.hits).len()) * (UNIT + 1) + 32;
-            let size = Point::new(width as f64, 46.0);
-            // A node's orientation is that of its contents, across the graph's.
+        // A node's orientation is that of its contents, across the graph's.
+        let node = |state: &State| {
             graph.add_node(Element::create(
                 ShapeKind::new_box(""),
                 look.clone(),
                 Orientation::LeftToRight,
-                size,
+                state.size,
             ))
         };
-        let nodes: Vec<_> = states.iter().map(&mut node).collect();
-        for ((from, to), cells) in arrows {
+        let nodes: Vec<_> = states.iter().map(node).collect();
+        for (from, to, lines, class) in arrows {
             // A character is taken to be square, so a line of text needs two.
-            let label = cells.iter().map(|cell| label(cell) + "\n ").collect::<Vec<_>>().join("\n");
-            let arrow = Arrow::simple_with_properties(&label, class(cells.iter().copied()));
+            let label = lines.into_iter().map(|line| line + "\n ").collect::<Vec<_>>().join("\n");
+            let arrow = Arrow::simple_with_properties(&label, class);
             graph.add_edge(Arrow { look: look.clone(), ..arrow }, nodes[from], nodes[to]);
         }
 
         let mut picture = Self::default();
         graph.do_it(false, false, false, &mut picture);
-        for (Hits { name, hits }, node) in states.iter().zip(nodes) {
-            let (position, class) =
-                (graph.pos(node), class(cells.iter().filter(|it| it.transition.from == *name)));
-            let (centre, size) = (position.center(), position.size(false));
-            picture.states.push(State { name: name.clone(), hits: grouped(*hits), class, centre, size });
+        for (state, node) in states.iter_mut().zip(nodes) {
+            (state.centre, state.size) = (graph.pos(node).center(), graph.pos(node).size(false));
         }
-        Some(picture)
+        Some(Self { states, ..picture })
     }
 
     /// The top left corner of the picture, and its size.

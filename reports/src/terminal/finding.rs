@@ -21,6 +21,10 @@ impl Page<'_> {
             self.field(f, "topology", [topology(&finding.topology)])?;
         }
         self.trace(f, &finding.trace)?;
+        if let Some((sequel, cycle)) = finding.sequel() {
+            self.field(f, "then", [sequel])?;
+            self.trace(f, cycle)?;
+        }
         if let Some(rule) = &finding.rule {
             self.field(f, "rule", [&format!("{} ({}:{})", rule.name, rule.file, rule.line), &rule.text])?;
         }

@@ -2,7 +2,7 @@
 
 use super::{DOUBT, ERROR, GOOD, MARGIN, Page};
 use crate::wording::counted;
-use crate::{Outcome, Report, Timing, Verdict};
+use crate::{Diagram, Outcome, Report, Timing, Verdict};
 use std::fmt;
 
 impl Page<'_> {
@@ -18,6 +18,7 @@ impl Page<'_> {
             format!("priority {priority}, {span} {count} times: mean {mean}, longest {longest} (from line {line})")
         });
         self.field(f, "times", times)?;
+        self.field(f, "diagram", report.diagrams.iter().flat_map(Diagram::lines))?;
         self.field(f, "coverage", report.coverage.lines())?;
         self.field(f, "guarantees", &report.guarantees)?;
         self.field(f, "left out", &report.left_out)?;

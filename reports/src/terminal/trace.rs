@@ -25,6 +25,14 @@ impl Page<'_> {
                 Line::Gap(text) => rows.push(Row::Remark(format!("... {text}"), LABEL)),
             }
         }
+        // A run of the spec itself has nothing to be compared with.
+        if self.report.states.is_some() {
+            for row in &mut rows {
+                if let Row::Cells(cells, _) = row {
+                    cells[2].clear();
+                }
+            }
+        }
         writeln!(f)?;
         self.table(f, &rows)?;
         writeln!(f)

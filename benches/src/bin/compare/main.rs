@@ -79,7 +79,8 @@ fn other_specs(programs: &Programs, index: f64) -> Result<()> {
         figure("  against index", rate / index, "x", AtLeast(1.0 / 3.0));
     }
     let mailbox = programs::fixture("index_deferred.c", "mailbox")?;
-    let rate = speed("index behind a mailbox", rate(|steps| programs.check_for(Release, &mailbox, &SMALL, steps))?);
+    let rate =
+        speed("index behind a mailbox", rate(|steps| programs.check_for(Release, &mailbox, &SMALL, steps))?);
     figure("  against index", rate / index, "x", AtLeast(1.0 / 4.0));
     Ok(())
 }

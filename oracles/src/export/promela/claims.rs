@@ -5,7 +5,6 @@ use crate::ltl::Clause;
 use crate::ltl::formula::{Atom, Binary, Formula, Subject, Unary};
 use crate::spec::Spec;
 use crate::spec::assertion::{CoreAtom, Who};
-use crate::verify::Fairness;
 use crate::{Process, Topology};
 
 /// A formula that a run of the model can watch.
@@ -20,12 +19,11 @@ pub(super) struct Watch<'a> {
     pub ahead: usize,
     /// The values of `p` and `q`.
     instances: Vec<[Process; 2]>,
-    requests_stop: bool,
 }
 
 impl<'a> Watch<'a> {
     /// The clauses of the properties, then the claims. Also the number of the first claim, from 1.
-    pub fn all(spec: &'a Spec, topology: &Topology, fairness: Fairness) -> (Vec<Self>, usize) {
+    pub fn all(spec: &'a Spec, topology: &Topology) -> (Vec<Self>, usize) {
         let mut watches = Vec::new();
         for property in spec.properties() {
             watches.extend(property.clauses().iter().map(|clause| Self {
@@ -35,7 +33,6 @@ impl<'a> Watch<'a> {
                 atoms: clause.atoms.iter().map(fact).collect(),
                 ahead: ahead(&clause.formula),
                 instances: instances(clause, topology),
-                requests_stop: fairness == Fairness::Drain,
             }));
         }
         let first_claim = watches.len() + 1;
@@ -46,7 +43,6 @@ impl<'a> Watch<'a> {
             atoms: claim.atoms.iter().map(|atom| core_fact(spec, atom)).collect(),
             ahead: ahead(&claim.formula),
             instances: vec![[0, 0]],
-            requests_stop: false,
         }));
         (watches, first_claim)
     }
@@ -66,10 +62,9 @@ impl<'a> Watch<'a> {
 
     pub fn claim(&self, number: usize) -> String {
         let (name, formula) = (self.name.replace('-', "_"), self.without_next(self.formula, 0));
-        let fair = if self.requests_stop { "([] <> fair) && (<> [] !requested)" } else { "([] <> fair)" };
         format!(
             "\n/* {} */\nltl c{number}_{name} {{\n  \
-             !ready U (ready && ((watched == {number} && {fair}) -> [] (start -> {formula})))\n}}\n",
+             (([] WATCHES({number})) && ([] <> fair)) -> [] (start -> {formula})\n}}\n",
             self.text
         )
     }
@@ -143,7 +138,7 @@ fn core_fact(spec: &Spec, atom: &CoreAtom) -> String {
         CoreAtom::Outranks(high, low) => any(roles(high).into_iter().flat_map(|(state, a)| {
             roles(low).into_iter().filter(move |low| low.0 == state).map(move |(_, b)| {
                 let present = format!("from == {state} && cast[{a}] != NOBODY && cast[{b}] != NOBODY");
-                format!("{present} && priority[cast[{a}]] > priority[cast[{b}]]")
+                format!("{present} && rank[cast[{a}]] > rank[cast[{b}]]")
             })
         })),
     }

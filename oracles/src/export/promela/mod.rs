@@ -2,7 +2,10 @@
 //! that Spin's verdict owes nothing to our own explorer or automata.
 
 mod claims;
+mod clients;
 mod rules;
+
+pub use clients::promela_with_clients;
 
 use crate::Topology;
 use crate::spec::Spec;
@@ -18,10 +21,8 @@ pub fn promela<'a>(spec: &'a Spec, topology: &Topology, fairness: Fairness) -> O
     if topology.processes() > MAX_PROCESSES {
         return None;
     }
-    let (layout, levels) = (&spec.machine().layout, topology.levels());
-    let rank = |priority: &u32| levels.partition_point(|level| level < priority);
-    let priorities = topology.priorities().iter().enumerate();
-    let (watches, first_claim) = Watch::all(spec, topology, fairness);
+    let layout = &spec.machine().layout;
+    let (watches, first_claim) = Watch::all(spec, topology);
     let by_watch =
         |value: fn(&Watch) -> usize| lookup("watched", [0].into_iter().chain(watches.iter().map(value)));
     let numbered = |text: fn(&Watch<'a>, usize) -> String| {
@@ -29,18 +30,14 @@ pub fn promela<'a>(spec: &'a Spec, topology: &Topology, fairness: Fairness) -> O
     };
     let window = watches.iter().map(|watch| watch.atoms.len() * (watch.ahead + 1)).fold(1, usize::max);
     let holes = [
+        ("rules", rules::prelude(spec, topology)),
         ("name", spec.name().into()),
-        ("processes", topology.processes().to_string()),
-        ("priorities", priorities.map(|(at, it)| format!("    priority[{at}] = {};\n", rank(it))).collect()),
         ("levels", spec.max_levels().unwrap_or(usize::MAX).min(layout.width() + 1).to_string()),
-        ("registers", layout.width().max(1).to_string()),
-        ("arity", lookup("control", layout.arities.iter().copied())),
         ("withdrawal", spec.withdrawal().to_string()),
         ("has_ticks", spec.has_ticks().to_string()),
         ("has_internal", spec.has_internal().to_string()),
+        ("drain", (fairness == Fairness::Drain).to_string()),
         ("holders_free", (fairness != Fairness::None).to_string()),
-        ("variables", rules::variables(spec)),
-        ("find_rule", rules::find_rule(spec)),
         ("may_take", rules::may_take(spec)),
         ("fire", rules::fire(spec)),
         ("invariants", rules::invariants(spec)),
@@ -52,8 +49,14 @@ pub fn promela<'a>(spec: &'a Spec, topology: &Topology, fairness: Fairness) -> O
         ("spell", numbered(Watch::spelling)),
         ("claims", numbered(Watch::claim)),
     ];
-    let fill = |text: String, (hole, filling): &(&str, String)| text.replace(&format!("${hole}"), filling);
-    Some(holes.iter().fold(include_str!("model.pml").into(), fill))
+    Some(filled(include_str!("model.pml"), &holes))
+}
+
+/// A template with a text in place of each `$hole`.
+fn filled(template: &str, holes: &[(&str, String)]) -> String {
+    holes
+        .iter()
+        .fold(template.into(), |text: String, (hole, filling)| text.replace(&format!("${hole}"), filling))
 }
 
 /// An expression for the value at the index that a variable holds.

@@ -5,11 +5,8 @@
  * Check the claims `rules` and `quiescence` first: the others assume the second.
  */
 
-#define N $processes
-#define NOBODY 255
-#define REGISTERS $registers
+$rules
 #define ROLES (REGISTERS + 1)
-#define ARITY $arity
 
 /* Whether the rule that was found can take its input. */
 #define MAY_TAKE $may_take
@@ -19,97 +16,39 @@
 #define AHEAD $ahead
 #define WINDOW $window
 
-/* The facts about a process: its state, its state before this position, and its events. */
+/* The facts about a process: its state, its state before this position, and the events above. */
 #define HOLDS 1
 #define PENDING 2
 #define RESCINDED 4
 #define IDLE 8
 #define PHASE 15
 #define WAS(phase) ((phase) << 4)
-#define REQUEST 256
-#define FREE 512
-#define GRANT 1024
-#define DENY 2048
-#define RESCIND 4096
-#define REVOKE 8192
-#define TICK 16384
-#define INTERNAL 1
 #define REST 2
 
 /* What a fair run owes again and again. */
 #define A_HOLD_ENDS 1
 #define THE_ARBITER_WORKS 2
 #define A_POSITION_PASSES 4
+#define REQUESTS_STOP 8
 
-/* The state of the spec. A list has the place of each process, from 1; in a set all have place 1. */
-byte priority[N];
-byte control;
-byte reg[REGISTERS];
-$variables
 /* What the claims read. One run watches one formula, for one choice of p and q. Spin has no X,
  * so a formula is read as many positions late as it looks ahead, from a window of its atoms. */
-short watched;
 byte p, q, age;
 bool atom[WINDOW];
-bool ready, start, fair, requested, worked, broken;
-bool synchronous, resting, late;
-byte owed = 7;
+bool start, fair, worked, broken;
+bool synchronous, draining, resting, late;
+byte owed = 15;
 short facts[N];
 short late_letter;
 
-/* Scratch, which is cleared after each step. */
-short input, rule, letter, anyone, another, last_reply, paid;
-short sent[ROLES];
-byte sender, holder, role, m, k, from, v[8], cast[ROLES];
-bool eligible[N], happened, heard, split;
-int best, value[32];
+/* More scratch. */
+short letter, anyone, another, last_reply, paid, sent[ROLES];
+byte holder, from, cast[ROLES];
+bool heard, split;
 
 #define IN_CORE (watched >= $first_claim)
+#define DRAINS ($drain && watched != 0 && !IN_CORE)
 #define IS_CALL (input == REQUEST || input == FREE)
-#define each(i, count) for (i : 0 .. (count - 1))
-
-/* The member of a list with the least key, which is an expression in m. */
-inline pick(variable, list, key) {
-  variable = NOBODY;
-  each(m, N) {
-    if
-    :: list[m] > 0 && (variable == NOBODY || (key) < best) -> variable = m; best = (key)
-    :: else
-    fi
-  }
-}
-
-inline add(process, list, size, place) {
-  if
-  :: list[process] == 0 -> size++; list[process] = place
-  :: else
-  fi
-}
-
-inline remove(process, list, size) {
-  if
-  :: list[process] > 0 ->
-    each(m, N) { list[m] = list[m] - (list[m] > list[process] -> 1 : 0) };
-    size--; list[process] = 0
-  :: else
-  fi
-}
-
-inline load_registers() {
-  each(m, REGISTERS) { v[m] = reg[m] }
-}
-
-/* Sets `rule` to the first that matches, counting from 1, or to 0. */
-inline find_rule(kind, who) {
-  d_step {
-    rule = 0; role = 0; load_registers();
-    do
-    :: role < ARITY && reg[role] != who -> role++
-    :: else -> break
-    od;
-    v[role] = who
-  };
-$find_rule}
 
 inline check_invariants() {
 $invariants}
@@ -162,36 +101,17 @@ inline publish() {
 }
 
 inline clear_scratch() {
-  each(m, N) { eligible[m] = false; priority[m] = (IN_CORE -> 0 : priority[m]) };
+  each(m, N) { rank[m] = (IN_CORE -> 0 : rank[m]) };
   each(m, ROLES) { sent[m] = 0; cast[m] = 0 };
-  each(m, 8) { v[m] = 0 };
-  each(m, 32) { value[m] = 0 };
-  input = 0; rule = 0; letter = 0; anyone = 0; another = 0; last_reply = 0; paid = 0; best = 0;
-  sender = 0; holder = 0; role = 0; from = 0; k = 0; m = 0; happened = false; heard = false; split = false
-}
-
-inline any_below(variable, count) {
-  variable = 0;
-  do
-  :: variable < count - 1 -> variable++
-  :: break
-  od
-}
-
-/* Sets k to any eligible process. */
-inline choose_eligible() {
-  k = NOBODY;
-  each(m, N) {
-    if
-    :: eligible[m] -> k = m
-    :: !eligible[m] || k != NOBODY
-    fi
-  }
+  letter = 0; anyone = 0; another = 0; last_reply = 0; paid = 0;
+  holder = 0; from = 0; heard = false; split = false;
+  clear_rule()
 }
 
 active proctype arbiter() {
   atomic {
-$priorities    each(m, N) { facts[m] = IDLE | WAS(IDLE) };
+    set_priorities();
+    each(m, N) { facts[m] = IDLE | WAS(IDLE) };
     if
     :: watched = 0
 $instances    fi;
@@ -213,7 +133,11 @@ $instances    fi;
   :: atomic {
     !late ->
     if
-    :: !resting -> input = REQUEST; any_below(sender, N)
+    :: DRAINS -> draining = true
+    :: skip
+    fi;
+    if
+    :: !resting && !draining -> input = REQUEST; any_below(sender, N)
     :: !resting -> input = FREE; any_below(sender, N)
     :: !resting && $has_ticks -> input = TICK
     :: !resting && $has_internal -> input = INTERNAL
@@ -226,7 +150,7 @@ $instances    fi;
       cast[k] = (k < ARITY -> reg[k] : (k == ARITY && IS_CALL -> sender : NOBODY));
       each(m, ARITY) { cast[k] = (k == ARITY && reg[m] == sender -> NOBODY : cast[k]) };
       if
-      :: IN_CORE && cast[k] != NOBODY -> any_below(priority[cast[k]], $levels)
+      :: IN_CORE && cast[k] != NOBODY -> any_below(rank[cast[k]], $levels)
       :: else
       fi
     };
@@ -274,8 +198,8 @@ $fire       :: else
         publish(); paid = paid | A_POSITION_PASSES
       :: else
       fi;
-      owed = owed & ~paid; fair = (owed == 0); owed = (fair -> 7 : owed);
-      requested = (input == REQUEST);
+      paid = paid | (draining || !DRAINS -> REQUESTS_STOP : 0);
+      owed = owed & ~paid; fair = (owed == 0); owed = (fair -> 15 : owed);
       clear_scratch()
     }
   }
@@ -283,8 +207,8 @@ $fire       :: else
 }
 
 /* No input lacks a rule, and no invariant is broken. */
-ltl rules { !ready U (ready && (watched == 0 -> [] !broken)) }
+ltl rules { ([] WATCHES(0)) -> [] !broken }
 
 /* Internal steps end. */
-ltl quiescence { !ready U (ready && (watched == 0 -> [] <> !worked)) }
+ltl quiescence { ([] WATCHES(0)) -> [] <> !worked }
 $claims

@@ -1,16 +1,35 @@
 //! Guards and effects as Promela. Variable `n` of a rule is `v[n]`.
 
-use super::{all, any, event};
+use super::{all, any, event, filled, lookup};
+use crate::Topology;
 use crate::spec::guard::{Guard, Selector, Term, Variable};
 use crate::spec::rule::{Binder, Effect, Trigger, Update};
 use crate::spec::state::ListKind;
 use crate::spec::{Returns, Rule, Spec};
 use std::cmp::Ordering;
 
-pub(super) fn variables(spec: &Spec) -> String {
+/// What every model begins with: the variables of one resource, and the search for its rule.
+pub(super) fn prelude(spec: &Spec, topology: &Topology) -> String {
+    let (layout, levels) = (&spec.machine().layout, topology.levels());
+    let assign = |(process, priority)| {
+        format!("  rank[{process}] = {};\n", levels.partition_point(|level| level < priority))
+    };
+    let holes = [
+        ("processes", topology.processes().to_string()),
+        ("priorities", topology.priorities().iter().enumerate().map(assign).collect()),
+        ("registers", layout.width().max(1).to_string()),
+        ("lists", layout.lists().len().max(1).to_string()),
+        ("arity", lookup("control", layout.arities.iter().copied())),
+        ("variables", variables(spec)),
+        ("find_rule", find_rule(spec)),
+    ];
+    filled(include_str!("rules.pml"), &holes)
+}
+
+fn variables(spec: &Spec) -> String {
     let lists = spec.list_names().iter().enumerate();
     let counters = spec.counter_names().iter().enumerate();
-    let lists = lists.map(|(at, name)| format!("byte list{at}[N], size{at}; /* {name} */\n"));
+    let lists = lists.map(|(at, name)| format!("/* List {at} is {name}. */\n"));
     lists.chain(counters.map(|(at, name)| format!("int counter{at}; /* {name} */\n"))).collect()
 }
 
@@ -18,7 +37,7 @@ fn term(term: Term) -> String {
     match term {
         // No size or counter reaches this, and `unbounded` itself does not fit an `int`.
         Term::Constant(value) => value.min(1 << 16).to_string(),
-        Term::Size(list) => format!("size{list}"),
+        Term::Size(list) => format!("size[{list}]"),
         Term::Counter(counter) => format!("counter{counter}"),
     }
 }
@@ -30,8 +49,8 @@ fn condition(guard: &Guard) -> String {
         Guard::All(parts) => all(parts.iter().map(condition)),
         Guard::Any(parts) => any(parts.iter().map(condition)),
         Guard::Same(a, b) => format!("(v[{a}] == v[{b}])"),
-        Guard::Outranks(a, b) => format!("(priority[v[{a}]] > priority[v[{b}]])"),
-        Guard::Member(process, list) => format!("(list{list}[v[{process}]] > 0)"),
+        Guard::Outranks(a, b) => format!("(rank[v[{a}]] > rank[v[{b}]])"),
+        Guard::Member(process, list) => format!("(PLACE({list}, v[{process}]) > 0)"),
         &Guard::Compare(left, relation, right) => {
             let marks = [(Ordering::Less, "<"), (Ordering::Equal, "=="), (Ordering::Greater, ">")];
             let marks = marks.into_iter().filter(|&(ordering, _)| relation(ordering));
@@ -42,23 +61,23 @@ fn condition(guard: &Guard) -> String {
 
 fn select(variable: Variable, selector: Selector) -> String {
     // The members of a set share a place, so their numbers decide.
-    let order = |list| format!("(list{list}[m] * N + m)");
+    let order = |list| format!("(PLACE({list}, m) * N + m)");
     let (list, key) = match selector {
         Selector::Nobody => return format!("v[{variable}] = NOBODY"),
         Selector::Variable(other) => return format!("v[{variable}] = v[{other}]"),
         Selector::First(list) => (list, order(list)),
         Selector::Last(list) => (list, format!("(0 - {})", order(list))),
-        Selector::Highest(list) => (list, format!("({} - priority[m] * 65536)", order(list))),
+        Selector::Highest(list) => (list, format!("({} - rank[m] * 65536)", order(list))),
         Selector::NextAfter(after, list) => (list, format!("((m <= v[{after}]) * N + m)")),
     };
-    format!("pick(v[{variable}], list{list}, {key})")
+    format!("pick(v[{variable}], {list}, {key})")
 }
 
 /// Binds the rule's variables. That of its `for` becomes `k`.
 fn bind(rule: &Rule) -> String {
     let statement = |&(variable, binder): &(Variable, Binder)| match binder {
         Binder::With(selector) => select(variable, selector) + "; ",
-        Binder::For(list) => format!("v[{variable}] = (list{list}[k] > 0 -> k : NOBODY); "),
+        Binder::For(list) => format!("v[{variable}] = (PLACE({list}, k) > 0 -> k : NOBODY); "),
     };
     rule.binders.iter().map(statement).collect()
 }
@@ -67,7 +86,7 @@ fn has_for(rule: &Rule) -> bool {
     rule.binders.iter().any(|(_, binder)| matches!(binder, Binder::For(_)))
 }
 
-pub(super) fn find_rule(spec: &Spec) -> String {
+fn find_rule(spec: &Spec) -> String {
     let mut text = String::from("  if\n");
     for (state, name) in spec.state_names().iter().enumerate() {
         text += &format!("  :: control == {state} -> d_step {{ /* {name} */\n");
@@ -100,7 +119,8 @@ pub(super) fn may_take(spec: &Spec) -> String {
     any(frees.filter(|(rule, _)| takes(rule)).map(|(_, number)| format!("rule == {number}")))
 }
 
-/// An option of an `if` for each effect of each rule.
+/// An option of an `if` for each effect of each rule. The model defines `observe`, for an input
+/// that is taken, and `reply`.
 pub(super) fn fire(spec: &Spec) -> String {
     let mut text = String::new();
     for (rule, number) in spec.rules().iter().zip(1..) {
@@ -146,10 +166,10 @@ fn statements(spec: &Spec, rule: &Rule, effect: &Effect) -> Vec<String> {
     lines.extend(effect.updates.iter().enumerate().map(|(at, &update)| match update {
         Update::Add(process, list) => {
             let place =
-                if layout.lists()[list] == ListKind::Set { "1".into() } else { format!("size{list}") };
-            format!("add(v[{process}], list{list}, size{list}, {place})")
+                if layout.lists()[list] == ListKind::Set { "1".into() } else { format!("size[{list}]") };
+            format!("add(v[{process}], {list}, {place})")
         }
-        Update::Remove(process, list) => format!("remove(v[{process}], list{list}, size{list})"),
+        Update::Remove(process, list) => format!("remove(v[{process}], {list})"),
         Update::Increment(counter) => set(counter, format!("counter{counter} + 1")),
         Update::Decrement(counter) => set(counter, format!("counter{counter} - (counter{counter} > 0)")),
         Update::Set(counter, _) => set(counter, format!("value[{at}]")),
@@ -166,7 +186,7 @@ pub(super) fn invariants(spec: &Spec) -> String {
         let check = match invariant.each {
             Some((variable, list)) => {
                 format!(
-                    "each(m, N) {{ v[{variable}] = m; broken = broken || list{list}[m] > 0 && {is_false} }}"
+                    "each(m, N) {{ v[{variable}] = m; broken = broken || PLACE({list}, m) > 0 && {is_false} }}"
                 )
             }
             None => format!("broken = broken || {is_false}"),

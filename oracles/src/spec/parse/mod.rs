@@ -5,6 +5,7 @@
 //! it stands, with the source at hand for an error.
 
 mod assertion;
+mod clients;
 mod directive;
 mod parameter;
 mod rule;
@@ -12,6 +13,8 @@ mod rulebook;
 mod scope;
 mod table;
 mod tokens;
+
+pub(crate) use clients::clients;
 
 use super::error::choices;
 use super::{Protocol, Spec, SpecError};

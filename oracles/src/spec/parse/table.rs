@@ -22,6 +22,14 @@ impl<T> Table<T> {
         Self { noun, limit, entries: Vec::new() }
     }
 
+    /// The same entries, with room for so many in all.
+    pub fn with_limit(&self, limit: usize) -> Self
+    where
+        T: Clone,
+    {
+        Self { limit, ..self.clone() }
+    }
+
     pub fn len(&self) -> usize {
         self.entries.len()
     }

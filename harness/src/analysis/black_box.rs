@@ -1,0 +1,127 @@
+//! An implementation as the learner sees it: resource 0, and an answer for each input.
+
+use crate::Topology;
+use arbcheck_adapters::{Driver, Ending, Journal, Phase, ReplyBuffer, Sandbox, Subject};
+use arbcheck_oracles::learn::BlackBox;
+use arbcheck_oracles::machine::Output;
+use arbcheck_oracles::referee::Referee;
+use arbcheck_oracles::spec::{Returns, Spec};
+use arbcheck_oracles::{Input, Process, Reply, Status};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use std::time::Duration;
+
+/// A deferred arbiter that is still at work after so many polls is taken to diverge.
+const MOST_POLLS: usize = 10_000;
+
+/// All that it takes to start an instance.
+#[derive(Clone, Copy)]
+pub(super) struct Bench<'a> {
+    pub subject: &'a dyn Subject,
+    pub spec: &'a Spec,
+    pub topology: &'a Topology,
+    pub sandbox: Option<&'a Sandbox>,
+    pub timeout: Duration,
+}
+
+impl Bench<'_> {
+    /// Does some work on the implementation in a new process, if there is a sandbox.
+    pub fn visit<T: Serialize + DeserializeOwned>(
+        self,
+        work: impl FnOnce(&mut dyn BlackBox) -> T,
+    ) -> Result<T, String> {
+        let open = |journal: &Journal| {
+            let driver = self.subject.open().map_err(|error| error.0)?;
+            journal.set_phase(Phase::Idle);
+            let referee = self.spec.forbids_any().then(|| Referee::new(self.spec, self.topology));
+            let (deferred, topology, replies) = (driver.traits().deferred, self.topology, ReplyBuffer::new());
+            let mut instance = Instance { driver, journal, referee, deferred, topology, replies };
+            let result = work(&mut instance);
+            instance.driver.destroy();
+            Ok(result)
+        };
+        let Some(sandbox) = self.sandbox else { return open(&Journal::new()) };
+        let worker = sandbox.spawn(false, |journal| journal.post(&open(journal))).map_err(|error| error.0)?;
+        let ended = worker.wait(self.timeout);
+        ended.journal.messages().pop().unwrap_or_else(|| {
+            Err(match ended.ending {
+                Ending::Crashed { signal } => format!("it crashed with {signal}"),
+                Ending::Exited { code } => format!("it called exit({code})"),
+                _ => "a call did not return".into(),
+            })
+        })
+    }
+}
+
+/// Each run has a process of its own, for an implementation whose state outlives an instance.
+impl BlackBox for Bench<'_> {
+    fn run(&mut self, inputs: &[Input], hear: &mut dyn FnMut(&Option<Output>)) -> Result<(), String> {
+        let outputs = self.visit(|instance| {
+            let mut outputs = Vec::new();
+            instance.run(inputs, &mut |output| outputs.push(output.clone())).map(|()| outputs)
+        });
+        outputs??.iter().for_each(hear);
+        Ok(())
+    }
+}
+
+struct Instance<'a> {
+    driver: Box<dyn Driver + 'a>,
+    journal: &'a Journal,
+    /// It knows what may be sent, if the spec forbids anything.
+    referee: Option<Referee>,
+    deferred: bool,
+    topology: &'a Topology,
+    replies: ReplyBuffer,
+}
+
+impl Instance<'_> {
+    /// Sends an input and polls until all its replies are in the buffer. `None` if it may not be sent.
+    fn send(&mut self, input: Input) -> Result<Option<Status>, String> {
+        let ticket = self.referee.as_mut().map(|referee| referee.admit(input));
+        if matches!(ticket, Some(None)) || !self.driver.can_send(input) {
+            return Ok(None);
+        }
+        self.replies.clear();
+        self.journal.record(input);
+        let status = self.driver.send(input, &mut self.replies);
+        if self.deferred
+            && (0..MOST_POLLS).all(|_| self.driver.send(Input::POLL, &mut self.replies) != Status::OK)
+        {
+            return Err(format!("it is still at work after {MOST_POLLS} polls"));
+        }
+        if let Some((referee, ticket)) = self.referee.as_mut().zip(ticket.flatten()) {
+            referee.judge(ticket, status, self.replies.as_slice());
+        }
+        Ok(Some(status))
+    }
+}
+
+impl BlackBox for Instance<'_> {
+    fn run(&mut self, inputs: &[Input], hear: &mut dyn FnMut(&Option<Output>)) -> Result<(), String> {
+        self.journal.begin(0, 0);
+        if !self.driver.create(self.topology) {
+            return Err("it declines the topology".into());
+        }
+        self.referee.iter_mut().for_each(Referee::reset);
+        self.journal.set_phase(Phase::Running);
+        let mut heard = Some(Output::default());
+        for &input in inputs {
+            let Some((status, output)) = self.send(input)?.zip(heard.as_mut()) else {
+                hear(&None);
+                continue;
+            };
+            // No spec permits a reply to nobody or about another resource, so one number serves for all.
+            let reply = |reply: &Reply| match reply.resource == 0 && self.topology.has(reply.process, 0) {
+                true => (reply.kind, reply.process as Process),
+                false => (reply.kind, Process::MAX),
+            };
+            output.returns = if status == Status::OK { Returns::Ok } else { Returns::Code(status.0) };
+            output.replies.clear();
+            output.replies.extend(self.replies.as_slice().iter().map(reply));
+            hear(&heard);
+        }
+        self.journal.set_phase(Phase::Idle);
+        Ok(())
+    }
+}

@@ -1,0 +1,52 @@
+//! Random schedules of the user's own processes, which react to what the implementation says.
+
+use super::walk::Dice;
+use super::{Lazy, Run};
+use crate::judge::{Judge, Stop};
+use crate::plan::Batch;
+use arbcheck_oracles::Input;
+use arbcheck_oracles::clients::{Clients, Troupe};
+use std::borrow::Cow;
+use std::rc::Rc;
+
+const RUNS: usize = 200;
+const TURNS: usize = 1_000;
+
+pub(crate) struct Workload {
+    clients: Rc<Clients>,
+    seed: u64,
+}
+
+impl Workload {
+    pub fn batch(clients: &Clients, seed: u64) -> Batch {
+        let (topology, clients) = (clients.topology(), Rc::new(clients.clone()));
+        let run = move |index| {
+            let workload = Some(Self { clients: clients.clone(), seed: Dice::new(seed, index).bits() });
+            Some(Run {
+                topology: Cow::Owned(topology.clone()),
+                script: Cow::Borrowed(&[]),
+                walk: None,
+                workload,
+            })
+        };
+        Batch::new("the clients' workload", RUNS * TURNS, Lazy(RUNS, run))
+    }
+
+    pub fn play(&self, judge: &mut Judge) -> Result<(), Stop> {
+        let (mut dice, mut troupe) = (Dice::new(self.seed, 0), Troupe::new(&self.clients));
+        // Some processes are much faster than others. The judge drops a poll or a tick that has no meaning.
+        let processes = (0..self.clients.processes.len()).map(Ok);
+        let actors = processes.chain([Input::POLL, Input::POLL, Input::TICK].map(Err));
+        let actors: Vec<_> = actors.flat_map(|actor| vec![actor; dice.pick(&[1, 2, 8])]).collect();
+        for _ in 0..TURNS {
+            let input =
+                dice.pick(&actors).map_or_else(Some, |process| troupe.turn(process, |ways| dice.below(ways)));
+            if let Some(input) = input
+                && judge.send(input)?
+            {
+                judge.replies().iter().for_each(|&reply| troupe.hear(reply, |ways| dice.below(ways)));
+            }
+        }
+        Ok(())
+    }
+}
