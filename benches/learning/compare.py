@@ -39,7 +39,7 @@ class Sink(ctypes.Structure):
     _fields_ = [("emit", Emit)]
 
 
-class Library(SUL):  # type: ignore[misc]
+class Library(SUL):
     """Resource 0 of an arbiter with the C interface."""
 
     def __init__(self, path: str, priorities: list[int]) -> None:

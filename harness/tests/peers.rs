@@ -211,7 +211,7 @@ fn spot_agrees_on_random_formulas() {
             words.collect::<String>()
         };
         let text = format!("property random for p: {}", spelt(["true", "false"], ""));
-        let automata = export::hoa(&Property::parse_all("random.ltl", &text).unwrap()[0]).unwrap();
+        let automata = export::hoa(&Property::parse_all("random.ltl", &text).unwrap()[0]).expect(&text);
         let (violations, monitor) = automata.split_at(automata.rfind("HOA:").unwrap());
         let theirs = spelt(["1", "0"], "\"");
         run(folder, "ltl2tgba", &["--negate", "-o", "violations.hoa", "-f", &theirs]);

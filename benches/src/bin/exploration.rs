@@ -67,7 +67,7 @@ impl Model for Index {
     }
 
     fn properties(&self) -> Vec<Property<Self>> {
-        vec![Property::always("a waiter outranks the holder", |index: &Self, state| {
+        vec![Property::always("a waiter outranks the holder", |index: &Self, state: &Vec<Cell>| {
             state
                 .iter()
                 .all(|cell| !matches!(*cell, Cell::Wait(i, j) if index.is_high(i) || !index.is_high(j)))

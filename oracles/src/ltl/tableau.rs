@@ -236,7 +236,8 @@ impl Buchi {
 
     /// The automaton of a formula, for a search that follows its [edges](Self::edges).
     pub fn of(formula: &Formula) -> Result<Self, TooComplex> {
-        Self::new(formula, 0, &mut Budget::new())
+        // Only verification asks for it, and that can wait longer than the start of a check.
+        Self::new(formula, 0, &mut Budget(1 << 30))
     }
 
     pub(super) fn new(formula: &Formula, letters: usize, budget: &mut Budget) -> Result<Self, TooComplex> {
