@@ -3,6 +3,7 @@
 #![no_main]
 
 use arbcheck::{Case, Check, Error, Rig};
+use libfuzzer_sys::{fuzz_mutator, fuzz_target, fuzzer_mutate};
 use std::env;
 
 thread_local! {
@@ -26,7 +27,11 @@ fn rig() -> Result<Rig<'static>, Error> {
 }
 
 // The rig is made before libFuzzer starts a thread, so that it can confirm failures in fresh processes.
-libfuzzer_sys::fuzz_target!(init: RIG.with(|_| ()), |case: Case| {
+fuzz_target!(init: RIG.with(|_| ()), |case: Case| {
     // Minimising here could outlast libFuzzer's time-out, and would not cover crashes.
     assert!(RIG.with(|rig| rig.passes(&case)), "a fault: `arbcheck minimise LIBRARY ARTIFACT` explains it");
+});
+
+fuzz_mutator!(|bytes: &mut [u8], size: usize, most: usize, seed: u32| {
+    Case::mutate(bytes, size, most, seed, fuzzer_mutate)
 });

@@ -5,7 +5,7 @@ use arbcheck_oracles::ltl::Property;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     match Property::parse_all("fuzzed.ltl", text) {
-        Ok(properties) => assert!(properties.iter().all(|property| text.contains(property.name()))),
+        Ok(properties) => assert!(properties.iter().all(|property| !property.formula().is_empty())),
         Err(error) => assert!(!error.to_string().is_empty()),
     }
 });

@@ -18,8 +18,8 @@ pub(crate) struct Corpus {
 pub(crate) struct Saved {
     pub path: PathBuf,
     pub scenario: Scenario,
-    /// The finding that it was saved for, if that was one of this spec.
-    pub id: Option<String>,
+    /// How it failed, if it was saved as a finding under this spec.
+    pub shows: Option<String>,
 }
 
 impl Corpus {
@@ -69,11 +69,9 @@ impl Corpus {
             Err(_) if !path.exists() => return Ok(None),
             text => text?,
         };
-        let id = text.lines().find_map(|line| {
-            let (id, spec) = line.strip_prefix("# Finding ")?.split_once(" under the spec ")?;
-            (spec.trim() == self.spec).then(|| id.to_owned())
-        });
-        Ok(Some(Saved { scenario: parse(path.display().to_string(), &text)?.1, path, id }))
+        let mark = format!("# {}", self.mark());
+        let shows = text.lines().find_map(|line| Some(line.strip_prefix(&mark)?.trim().to_owned()));
+        Ok(Some(Saved { scenario: parse(path.display().to_string(), &text)?.1, path, shows }))
     }
 
     /// Saves the finding under its id, unless a file of that name `is_same` fault already.
@@ -83,7 +81,7 @@ impl Corpus {
         finding: &Finding,
         mut is_same: impl FnMut(&Saved) -> bool,
     ) -> Result<(PathBuf, bool), Error> {
-        let Finding { id, violates, cause, .. } = finding;
+        let Finding { id, cause, .. } = finding;
         let (mut path, mut namesakes) = (self.folder.join(format!("finding-{id}.{EXTENSION}")), 1);
         while let Some(saved) = self.read(path.clone())? {
             if is_same(&saved) {
@@ -92,11 +90,15 @@ impl Corpus {
             namesakes += 1;
             path.set_file_name(format!("finding-{id}-{namesakes}.{EXTENSION}"));
         }
-        let comment =
-            format!("Finding {id} under the spec {}\nViolates {}. {cause}", self.spec, violates.join(", "));
+        let comment = format!("{}{}\n{cause}", self.mark(), finding.shows());
         write_atomically(&path, finding.scenario().to_text(&comment))
             .map_err(|error| self.unwritable(error))?;
         Ok((path, true))
+    }
+
+    /// How the comment starts by which a finding is known.
+    fn mark(&self) -> String {
+        format!("Finding under the spec {}: ", self.spec)
     }
 
     fn unwritable(&self, error: impl Display) -> Error {

@@ -84,7 +84,8 @@ impl Diagnosis {
         let (cause, onset) = cause::find(lab, space, steering, &failure)?;
         finding.cause = cause.explain(&lab.spec, onset, failure.scenario.inputs.len());
         (finding.minimality, finding.replays) = (minimality, replays);
-        let marks = kinship::marks(&lab.spec, &failure.scenario, &finding.trace, &cause, onset);
+        let mut marks = kinship::marks(&lab.spec, &failure.scenario, &finding.trace, &cause, onset);
+        marks.extend(Mark::of_output(&finding.output));
         let mut diagnosis = Self { finding, causes: vec![cause], marks, onset, failure, tries };
         if minimality == Minimality::BudgetEnded && diagnosis.marks == [Mark::Accumulation] {
             diagnosis.blame_length();

@@ -36,6 +36,20 @@ pub(crate) enum Mark {
     Heeded(InputKind, bool),
     /// An input on one resource has an effect on another.
     Crosstalk,
+    /// A sanitizer reports the same error at the same place.
+    Sanitized(String),
+}
+
+impl Mark {
+    /// The summary of a sanitizer's report, unless it only names a function such as `memcpy`.
+    pub fn of_output(output: &str) -> Option<Self> {
+        let is_own = |line: &&str| !line.contains(" in __");
+        output
+            .lines()
+            .rfind(|line| line.starts_with("SUMMARY: "))
+            .filter(is_own)
+            .map(|line| Self::Sanitized(line.into()))
+    }
 }
 
 /// The marks of a minimal trace, whose first `onset` inputs bring the cause about.

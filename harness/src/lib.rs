@@ -64,6 +64,7 @@ mod scenarios;
 mod session;
 mod settings;
 mod setup;
+mod shard;
 mod sources;
 mod space;
 mod steering;

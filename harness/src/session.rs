@@ -8,6 +8,7 @@ use crate::lab::{Errand, Lab, Ledger};
 use crate::plan::{Batch, Plan};
 use crate::settings::{Replay, Settings};
 use crate::setup::Setup;
+use crate::shard::share;
 use crate::sources::workload::Workload;
 use crate::space::Space;
 use crate::steering::Steering;
@@ -102,7 +103,8 @@ impl Session<'_> {
             None
         });
         let workload = clients.iter().map(|clients| Workload::batch(clients, seed));
-        campaign.run(shard.share(workload.chain(plan.standard(seed, budget.steps)).chain(proof)), false)?;
+        let batches = workload.chain(plan.standard(seed, budget.steps)).chain(proof);
+        campaign.run(batches.map(|batch| share(batch, shard)), false)?;
         if !soak && campaign.is_spent() && !campaign.left_out.is_empty() {
             notes.push(format!(
                 "A default check stops after {} seconds; give it more time to try what was left out.",
@@ -110,7 +112,7 @@ impl Session<'_> {
             ));
         }
         if soak {
-            campaign.run(shard.share(plan.soak(seed)), true)?;
+            campaign.run(plan.soak(seed).skip(shard.index - 1).step_by(shard.count), true)?;
         }
         // Without a limit, an interrupt is how a campaign is meant to end.
         if Interrupt::has_come() && (limited || !soak) {

@@ -232,14 +232,16 @@ fn shards_share_a_corpus_and_merge_into_one_report() {
 }
 
 #[test]
-fn shards_together_send_the_inputs_of_one_check() {
+fn shards_together_make_the_runs_of_one_check_and_prove_as_much() {
     let folder = vendor(&[]);
-    let check = ["check", "vendor.so", "--seed", "1", "--json", "-", "--shard"];
-    let steps = |shard| report(arbcheck(folder.path(), &[&check[..], &[shard]].concat()));
-    let [whole, parts @ ..] = ["1/1", "1/3", "2/3", "3/3"].map(steps);
-    // On a machine so slow that the default check runs out of time, the counts cannot be compared.
-    if whole.left_out.is_empty() && parts.iter().all(|part| part.left_out.is_empty()) {
-        assert_eq!(parts.iter().map(|part| part.steps).sum::<u64>(), whole.steps);
-    }
-    assert!(parts.iter().all(|part| part.steps > 0));
+    let check = ["check", "vendor.so", "--seed", "1", "--extra-states", "0", "--json", "-", "--shard"];
+    let run = |shard| report(arbcheck(folder.path(), &[&check[..], &[shard]].concat()));
+    let [whole, parts @ ..] = ["1/1", "1/3", "2/3", "3/3"].map(run);
+    assert!(parts.iter().all(|part| part.steps < whole.steps && part.guarantees[0].starts_with("If every")));
+
+    let merge =
+        |parts: &[Report]| Report::merge(parts.iter().map(|part| (String::new(), part.clone()))).unwrap();
+    let merged = merge(&parts);
+    assert_eq!((merged.coverage.runs, merged.guarantees), (whole.coverage.runs, whole.guarantees));
+    assert!(merge(&parts[1..]).guarantees.is_empty());
 }

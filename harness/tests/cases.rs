@@ -12,6 +12,7 @@ use lines::Lines;
 use std::collections::BTreeSet;
 use std::fs;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::process::{Command, Stdio};
 
 const MINIMAL: &str = "priorities 1,1,1; resources 1; request 0 0; request 1 0; request 2 0; free 0 0";
 
@@ -161,4 +162,26 @@ fn the_command_writes_the_scenarios_and_the_seeds() {
         seeds.len() > fs::read_dir(folder.join("text")).unwrap().count(),
         "the complete suite is among them"
     );
+}
+
+#[test]
+#[ignore = "the next test runs it, and interrupts it"]
+fn campaign() {
+    if let Some(corpus) = std::env::var_os("CORPUS") {
+        lines().corpus(corpus).fuzz().jobs(1).assert_conforms();
+    }
+}
+
+#[test]
+fn sigterm_ends_the_campaign_of_a_test_with_its_report() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut test = Command::new(std::env::current_exe().unwrap());
+    test.args(["campaign", "--exact", "--ignored"]).env("CORPUS", folder.path());
+    let mut test = test.stdout(Stdio::piped()).spawn().unwrap();
+    while fs::read_dir(folder.path()).unwrap().count() == 0 && test.try_wait().unwrap().is_none() {
+        std::thread::sleep(std::time::Duration::from_millis(10));
+    }
+    assert!(Command::new("kill").arg(test.id().to_string()).status().unwrap().success());
+    let said = String::from_utf8(test.wait_with_output().unwrap().stdout).unwrap();
+    assert!(said.contains("fail: 1 finding (1 new)"), "{said}");
 }

@@ -94,3 +94,20 @@ const _: () = {
     #[path = "../templates/conformance.rs"]
     mod template;
 };
+
+#[test]
+fn the_workflow_runs_the_shim_or_the_rust_test() {
+    let folder = tempfile::tempdir().unwrap();
+    let folder = folder.path();
+    let read = |name: &str| fs::read_to_string(folder.join(name)).unwrap();
+    assert!(arbcheck(folder, &["init", "callback", "c", "--nightly"]).status.success());
+    assert!(
+        read("c/.github/workflows/arbcheck.yml").contains("SUBJECT: shim.c vendor.c -Iinclude --spec fifo\n")
+    );
+
+    fs::write(folder.join("Cargo.toml"), "[package]\nname = \"my-bus\"\n").unwrap();
+    assert!(arbcheck(folder, &["init", "rust"]).status.success());
+    let workflow = read(".github/workflows/arbcheck.yml");
+    assert!(workflow.contains("exec cargo test") && !workflow.contains("SUBJECT"), "{workflow}");
+    assert!(read("fuzz/Cargo.toml").ends_with("\"my-bus\" = { path = \"..\" }\n"));
+}

@@ -41,7 +41,7 @@ pub struct Finding {
     pub output: String,
     /// The command or the line of Rust that replays it.
     pub replay: String,
-    /// A hash of the failing step without its numbers, which names its file in the corpus.
+    /// A hash of its cause, which names its file in the corpus.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub id: String,
     /// Whether it has been seen before, if there is a corpus or a list of accepted findings to tell by.

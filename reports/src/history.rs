@@ -1,6 +1,7 @@
 //! How a check stands to earlier ones.
 
-use crate::{Finding, Report};
+use crate::finding::violated_in;
+use crate::{Finding, Names, Report};
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
@@ -31,6 +32,15 @@ impl Finding {
     /// Whether it leaves the verdict alone.
     pub fn is_accepted(&self) -> bool {
         self.status == Some(FindingStatus::Accepted)
+    }
+
+    /// How the trace fails, as in `deny 0 0 (conformance, availability)`. A saved or accepted
+    /// trace stands for its finding only while this stays the same.
+    pub fn shows(&self) -> String {
+        let answer = self.trace.last().and_then(|step| step.observed.as_ref());
+        let answer = answer.map_or_else(|| "no return".into(), |answer| Names::default().answer(answer));
+        let violates = if self.trace.is_empty() { self.violates.clone() } else { violated_in(&self.trace) };
+        format!("{answer} ({})", violates.join(", "))
     }
 
     /// The order of a report: the accepted last, the new first, and then the shortest.

@@ -25,9 +25,17 @@ impl Shard {
         fits.then_some(self).ok_or_else(|| Self::refusal(&self.to_string()))
     }
 
-    /// Its part of the items, which no other shard has.
-    pub fn share<T>(self, items: impl Iterator<Item = T>) -> impl Iterator<Item = T> {
-        items.skip(self.index - 1).step_by(self.count)
+    /// How a shard's report starts each guarantee, of which it has established only its part.
+    pub const PROVISO: &str = "If every other shard passes too: ";
+
+    /// How many of these items are its own. No other shard has them.
+    pub fn share(self, items: usize) -> usize {
+        (items + self.count - self.index) / self.count
+    }
+
+    /// The place among all items of one of its own.
+    pub fn place(self, own: usize) -> usize {
+        own * self.count + self.index - 1
     }
 
     fn refusal(text: &str) -> String {
@@ -99,9 +107,10 @@ impl Report {
             present[0]
         );
         whole.notes.push(place);
-        if !whole.findings.is_empty() {
-            whole.guarantees.clear();
-        }
+        let is_proved = whole.findings.is_empty() && present.len() == count;
+        let guarantees = whole.guarantees.iter().filter(|_| is_proved);
+        whole.guarantees =
+            guarantees.map(|sentence| sentence.trim_start_matches(Shard::PROVISO).into()).collect();
         whole.findings.sort_by_key(Finding::rank);
         Ok(Self { shard: None, ..whole })
     }
@@ -142,9 +151,9 @@ impl Report {
                 None => self.findings.push(finding),
             }
         }
-        // Every shard plays the whole corpus.
+        // Every shard plays the whole corpus, and a part of each proof.
         self.fixed.retain(|fixed| other.fixed.contains(fixed));
-        unite(&mut self.guarantees, other.guarantees);
+        self.guarantees.retain(|guarantee| other.guarantees.contains(guarantee));
         unite(&mut self.left_out, other.left_out);
         unite(&mut self.notes, other.notes);
         unite(&mut self.fits, other.fits);
@@ -155,15 +164,13 @@ impl Report {
 
 impl Finding {
     fn is_same_fault(&self, other: &Self) -> bool {
-        let is_same = |own: &Vec<Step>, theirs: &Vec<Step>| {
-            own.iter().map(Step::to_input).eq(theirs.iter().map(Step::to_input))
-        };
-        let shares_a_trace = || {
-            self.traces()
-                .any(|own| other.traces().any(|theirs| is_same(own, theirs) && own.last() == theirs.last()))
-        };
-        self.is_accepted() == other.is_accepted()
-            && (self.id == other.id && self.cause == other.cause || shares_a_trace())
+        let shares_a_trace = || other.traces().any(|trace| self.has(trace));
+        self.is_accepted() == other.is_accepted() && (self.id == other.id || shares_a_trace())
+    }
+
+    fn has(&self, trace: &[Step]) -> bool {
+        let outline = |step: &Step| (step.to_input(), step.observed.clone());
+        self.traces().any(|own| own.iter().map(outline).eq(trace.iter().map(outline)))
     }
 
     fn traces(&self) -> impl Iterator<Item = &Vec<Step>> {
@@ -177,11 +184,12 @@ impl Finding {
         }
         self.status = self.status.max(other.status);
         unite(&mut self.violates, other.violates);
-        unite(
-            &mut self.symptoms,
-            [other.trace].into_iter().chain(other.symptoms).filter(|trace| *trace != self.trace),
-        );
-        if !self.accept.contains(&other.accept) {
+        for trace in [other.trace].into_iter().chain(other.symptoms) {
+            if !self.has(&trace) {
+                self.symptoms.push(trace);
+            }
+        }
+        if self.id != other.id && !self.accept.contains(&other.accept) {
             self.accept += &other.accept;
         }
     }

@@ -23,6 +23,13 @@ const char *__asan_default_options(void) {
     return "verify_asan_link_order=0:abort_on_error=1:detect_leaks=0:print_legend=0";
 }
 const char *__ubsan_default_options(void) { return "halt_on_error=1:abort_on_error=1"; }
+
+/* A report takes so long to write that it could pass for a hang. So one that nobody reads is skipped. */
+extern int arbcheck_is_unheard;
+int arbcheck_is_unheard;
+void abort(void);
+void __asan_on_error(void);
+__attribute__((weak)) void __asan_on_error(void) { if (arbcheck_is_unheard) abort(); }
 "#;
 
 /// Files to compile and link into a [`Library`], with the compilers that `CC` and `CXX` name, or

@@ -58,6 +58,10 @@ impl Library {
         // test, and a worker contains the damage if it misbehaves.
         let handle = unsafe { Handle::open(Some(&self.path), RTLD_NOW | RTLD_LOCAL | binding) }
             .map_err(|error| diagnosis::load_failure(&self.path, &error))?;
+        if let Some(unheard) = function::<*mut c_int>(&handle, "arbcheck_is_unheard") {
+            // SAFETY: the sanitizers' support code defines it as an `int`.
+            unsafe { *unheard = crate::isolation::is_unheard().into() };
+        }
         // Never unloaded: its threads and handlers may outlive the driver.
         LibraryDriver::new(&ManuallyDrop::new(handle), &self.path)
     }

@@ -22,5 +22,5 @@ pub use host::{Hosting, host};
 pub use interrupt::Interrupt;
 pub use journal::{Journal, Phase};
 pub use sandbox::Sandbox;
-pub(crate) use sandbox::end_worker_as_flooded;
+pub(crate) use sandbox::{end_worker_as_flooded, is_unheard};
 pub use worker::{Ended, Ending, Worker};

@@ -7,11 +7,13 @@ use super::{Journal, Worker};
 use crate::Error;
 use std::fs::File;
 use std::io::{self, PipeWriter};
-use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicPtr, Ordering::Relaxed};
 use std::{process, ptr};
 
 /// In a worker, its journal. Null in any other process.
 static OWN_JOURNAL: AtomicPtr<Journal> = AtomicPtr::new(ptr::null_mut());
+/// In a worker, whether its output is discarded.
+static UNHEARD: AtomicBool = AtomicBool::new(false);
 
 /// Forks workers, and sees that none of them outlives it.
 ///
@@ -76,6 +78,7 @@ impl Sandbox {
         for stream in [libc::STDIN_FILENO, libc::STDOUT_FILENO, libc::STDERR_FILENO] {
             sys::redirect(stream, &self.null);
         }
+        UNHEARD.store(capture.is_none(), Relaxed);
         if let Some(pipe) = capture {
             // This also flushes what the supervisor had buffered, while that still goes nowhere.
             sys::unbuffer_c_stdout();
@@ -100,6 +103,10 @@ fn run(journal: &Journal, work: impl FnOnce(&Journal)) {
     if process::id() == worker {
         journal.say(Farewell::Finished);
     }
+}
+
+pub(crate) fn is_unheard() -> bool {
+    UNHEARD.load(Relaxed)
 }
 
 /// Ends this process if it is a worker, and returns if it is not.

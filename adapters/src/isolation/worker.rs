@@ -69,7 +69,7 @@ impl Worker {
         let ending = self.watch(patience);
         self.process.kill();
         self.output.read(Duration::ZERO);
-        let output = String::from_utf8_lossy(&self.output.tail).into_owned();
+        let output = without_own_frames(&String::from_utf8_lossy(&self.output.tail));
         Ended { ending, journal: self.journal, output }
     }
 
@@ -110,6 +110,18 @@ impl Worker {
             .into_iter()
             .find_map(|(farewell, ending)| self.journal.said(farewell).then_some(ending))
     }
+}
+
+/// Cuts each stack in a sanitizer's report where it enters arbcheck.
+fn without_own_frames(output: &str) -> String {
+    let mut is_own = false;
+    let is_kept = |line: &&str| {
+        let is_frame = line.starts_with("    #");
+        is_own = is_frame
+            && (is_own || ["arbcheck_adapters", "adapters/src/"].iter().any(|mark| line.contains(mark)));
+        !is_own
+    };
+    output.split_inclusive('\n').filter(is_kept).collect()
 }
 
 /// The ending of a worker that said no farewell.

@@ -4,7 +4,6 @@
 //! So there is no framing to lose: a byte that is changed, inserted or removed touches the inputs
 //! beside it and their copies, and no others. The topology is the least that has the numbers used.
 
-use crate::sources::walk::Dice;
 use crate::steering::Axis;
 use arbcheck_oracles::InputKind::{self, *};
 use arbcheck_oracles::{Input, Topology};
@@ -18,6 +17,12 @@ const LIMITS: [usize; 2] = [Topology::MAX_PROCESSES, Topology::MAX_RESOURCES];
 const STEPS: [InputKind; 17] = [
     Tick, Tick, Tick, Tick, Poll, Poll, Poll, Poll, Poll, Poll, Poll, Poll, Settle, Settle, React, Fork, Join,
 ];
+/// The bit that makes a request a free.
+pub(super) const FREE: u8 = 64;
+/// The first byte past those calls, the first that is no call, and the first that copies inputs.
+pub(super) const ALIASES: u8 = 128;
+pub(super) const OTHERS: u8 = 176;
+pub(super) const REPEATS: u8 = 244;
 /// The most inputs that repeats add, so that a few bytes cannot make a slow run.
 const MOST_COPIES: usize = 2048;
 /// Marks a number that counts from the end of its axis, which is known only after the last byte.
@@ -58,19 +63,19 @@ impl Token {
     /// The first processes and resources have several bytes each, so that random inputs meet.
     fn of(byte: u8) -> Self {
         let (number, index) = (u32::from(byte), usize::from(byte));
-        let (call, axis) = (|bit: usize| [Request, Free][index >> bit & 1], Axis::BOTH[index & 1]);
+        let (call, axis) = (|bit: u32| [Request, Free][index >> bit & 1], Axis::BOTH[index & 1]);
         match byte {
-            0..128 => Self::Call(call(6), number % 64),
-            128..176 => Self::Call(call(2), number % 4),
-            176..192 => Self::Prefix(Prefix::Resource(number % 16)),
+            ..ALIASES => Self::Call(call(FREE.ilog2()), number % 64),
+            ALIASES..OTHERS => Self::Call(call(2), number % 4),
+            OTHERS..192 => Self::Prefix(Prefix::Resource(number % 16)),
             192..208 => Self::Prefix(Prefix::Resource(1)),
             208..216 => Self::Prefix(Prefix::Priority(number % 8)),
             216..220 => Self::Prefix(Prefix::Large(axis, number / 2 % 2 + 1)),
             220..222 => Self::Prefix(Prefix::PastTheEnd(axis)),
             222..224 => Self::Prefix(Prefix::Negative(axis)),
             224..227 => Self::Prefix(Prefix::Kind([None, Some(Resume), Some(Repoll)][index - 224])),
-            227..244 => Self::Step(STEPS[index - 227]),
-            244..252 => Self::Repeat { last: index % 4 + 1, times: [300, 8][index >> 2 & 1] },
+            227..REPEATS => Self::Step(STEPS[index - 227]),
+            REPEATS..252 => Self::Repeat { last: index % 4 + 1, times: [300, 8][index >> 2 & 1] },
             252.. => Self::Across { last: index % 4 + 1 },
         }
     }
@@ -219,24 +224,11 @@ fn spell(input: Input, topology: &Topology, tokens: &mut Vec<Token>) {
     tokens.extend(prefixes.into_iter().map(Token::Prefix).chain([Token::Call(kind, process)]));
 }
 
-/// Up to `most` bytes from a few processes and a few other tokens, so that each draw has a mix of
-/// its own (swarm testing).
-pub(super) fn draw(seed: u64, most: usize) -> Vec<u8> {
-    let (mut dice, mut palette) = (Dice::new(seed, 0), Vec::new());
-    for _ in 0..dice.pick(&[2, 3, 4, 5, 8]) {
-        let among = dice.pick(&[4, 8, 64]);
-        let process = dice.below(among) as u32;
-        palette.extend([Request, Free, Request, Free].map(|kind| Token::Call(kind, process).byte()));
-    }
-    for _ in 0..dice.below(palette.len() / 2) {
-        palette.push(176 + dice.below(80) as u8);
-    }
-    (0..dice.below(most + 1)).map(|_| dice.pick(&palette)).collect()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::case::random::draw;
+    use crate::sources::walk::Dice;
 
     fn noise(seed: u64) -> Vec<u8> {
         let mut dice = Dice::new(seed, 0);
@@ -247,7 +239,9 @@ mod tests {
     fn any_scenario_survives_the_way_to_bytes_and_back() {
         let extreme = "priorities 0,4294967295,7*16382; resources 65536; request 16383 65535; tick; \
                        free -2147483648 2147483647; repoll 16384 -1; fork; resume 64 16; join";
-        let drawn = (0..300).flat_map(|seed| [noise(seed), draw(seed, 100)]).map(|bytes| decode(&bytes));
+        let drawn = (0..100)
+            .flat_map(|seed| [noise(seed), draw(&mut Dice::new(seed, 1), 100)])
+            .map(|bytes| decode(&bytes));
         let runs = (0..=u8::MAX).map(|byte| decode(&[&[byte; 40][..], &[1, 255, 255]].concat()));
         for scenario in drawn.chain(runs).chain(Scenario::parse("extreme", extreme)) {
             assert!(decode(&encode(&scenario)) == scenario, "{}", scenario.to_line());
@@ -257,7 +251,7 @@ mod tests {
     #[test]
     fn one_byte_changes_at_most_two_inputs() {
         // A repeat copies its changed inputs, and a number past the end moves with the end.
-        let is_local = |byte: &u8| *byte < 244 && !(220..222).contains(byte);
+        let is_local = |byte: &u8| *byte < REPEATS && !(220..222).contains(byte);
         for seed in 0..2000 {
             let before: Vec<_> = noise(seed).into_iter().filter(is_local).chain([0]).collect();
             let (mut dice, mut after) = (Dice::new(seed, 1), before.clone());

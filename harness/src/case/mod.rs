@@ -2,6 +2,7 @@
 
 mod bytes;
 mod fit;
+mod random;
 #[cfg(feature = "proptest")]
 mod strategy;
 
@@ -9,6 +10,7 @@ mod strategy;
 pub use strategy::cases;
 
 use crate::Error;
+use crate::sources::walk::Dice;
 use arbcheck_oracles::{Input, Topology};
 use arbcheck_reports::Scenario;
 use std::fmt;
@@ -48,7 +50,25 @@ impl Case {
 
     /// A random case, from up to `size` bytes.
     pub fn random(seed: u64, size: usize) -> Self {
-        Self::from_bytes(&bytes::draw(seed, size))
+        Self::from_bytes(&random::draw(&mut Dice::new(seed, 0), size))
+    }
+
+    /// A custom mutator for libFuzzer, which knows that the bytes are a case. It changes the first
+    /// `size` of them, and returns how many there are then. `usual` is the fuzzer's own mutator.
+    ///
+    /// ```text
+    /// fuzz_mutator!(|bytes: &mut [u8], size: usize, most: usize, seed: u32| {
+    ///     Case::mutate(bytes, size, most, seed, fuzzer_mutate)
+    /// });
+    /// ```
+    pub fn mutate(
+        bytes: &mut [u8],
+        size: usize,
+        most: usize,
+        seed: u32,
+        usual: impl FnOnce(&mut [u8], usize, usize) -> usize,
+    ) -> usize {
+        random::mutate(&mut Dice::new(seed.into(), 0), &mut bytes[..most.max(size)], size, usual).min(most)
     }
 
     /// The processes and resources.

@@ -1,4 +1,4 @@
-//! `arbcheck init`: a shim to start from, for each common shape of C interface.
+//! `arbcheck init`: the files to start from, for a Rust arbiter or a common shape of C interface.
 
 use super::output::print;
 use arbcheck::Error;
@@ -7,15 +7,22 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-const TEST: &str = include_str!("../../templates/conformance.rs");
+macro_rules! template {
+    ($name:literal) => {
+        include_str!(concat!("../../templates/", $name))
+    };
+}
 
 #[derive(clap::Args)]
 pub struct Init {
-    /// How the library reports a grant
+    /// How the library reports a grant, or rust
     shape: Shape,
     /// Where to write; no file is ever overwritten
     #[arg(default_value = ".")]
     dir: PathBuf,
+    /// Also write a nightly workflow for GitHub Actions, as rust always does
+    #[arg(long)]
+    nightly: bool,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -32,30 +39,30 @@ enum Shape {
     OwnThread,
     /// A grant line rises after some cycles of a clock
     BitMask,
+    /// A Rust type, which gets tests, a fuzz target and a nightly workflow
+    Rust,
 }
 
-impl Shape {
-    /// The shim, and the spec that libraries of this shape most often follow.
-    fn template(self) -> (&'static str, &'static str) {
-        match self {
-            Self::ReturnValue => (include_str!("../../templates/return-value.c"), "try-lock"),
-            Self::Callback => (include_str!("../../templates/callback.c"), "fifo"),
-            Self::Getter => (include_str!("../../templates/getter.c"), "index"),
-            Self::LaterEvent => (include_str!("../../templates/later-event.c"), "fifo"),
-            Self::OwnThread => (include_str!("../../templates/own-thread.c"), "fifo"),
-            Self::BitMask => (include_str!("../../templates/bit-mask.c"), "round-robin"),
-        }
-    }
+/// The files to write, by name, and what to do next.
+struct Scaffold {
+    files: Vec<(&'static str, String)>,
+    advice: String,
 }
 
 impl Init {
     /// Writes the files, or none if one exists.
     pub fn run(self) -> Result<(), Error> {
-        let (shim, spec) = self.shape.template();
-        let test = TEST.replace("{spec}", spec);
-        let files = [("shim.c", shim), ("arbcheck.h", HEADER), ("tests/conformance.rs", &test)]
-            .map(|(name, text)| (self.dir.join(name), text));
-
+        // Each shim comes with the spec that libraries of its shape most often follow.
+        let Scaffold { files, advice } = match self.shape {
+            Shape::ReturnValue => self.for_c(template!("return-value.c"), "try-lock"),
+            Shape::Callback => self.for_c(template!("callback.c"), "fifo"),
+            Shape::Getter => self.for_c(template!("getter.c"), "index"),
+            Shape::LaterEvent => self.for_c(template!("later-event.c"), "fifo"),
+            Shape::OwnThread => self.for_c(template!("own-thread.c"), "fifo"),
+            Shape::BitMask => self.for_c(template!("bit-mask.c"), "round-robin"),
+            Shape::Rust => self.for_rust(),
+        };
+        let files: Vec<_> = files.into_iter().map(|(name, text)| (self.dir.join(name), text)).collect();
         if let Some((path, _)) = files.iter().find(|(path, _)| path.symlink_metadata().is_ok()) {
             let path = path.display();
             return Err(Error(format!(
@@ -70,11 +77,58 @@ impl Init {
             })?;
             message += &format!("wrote {shown}\n");
         }
-        print(format!(
-            "{message}\nReplace the vendor_ names in shim.c with your own. Then, in its folder:\n\n    \
-             arbcheck check shim.c vendor.c -Iinclude --spec {spec}\n"
-        ))
+        print(format!("{message}\n{advice}\n"))
     }
+
+    fn for_c(&self, shim: &str, spec: &str) -> Scaffold {
+        let subject = format!("shim.c vendor.c -Iinclude --spec {spec}");
+        let test = template!("conformance.rs").replace("{spec}", spec);
+        let mut files =
+            vec![("shim.c", shim.into()), ("arbcheck.h", HEADER.into()), ("tests/conformance.rs", test)];
+        files.extend(self.nightly.then(|| workflow(Some(&subject))));
+        let advice = "Replace the vendor_ names in shim.c with your own. Then, in its folder:";
+        Scaffold { files, advice: format!("{advice}\n\n    arbcheck check {subject}") }
+    }
+
+    fn for_rust(&self) -> Scaffold {
+        let dependency = package_name(&self.dir).map(|name| format!("{name} = {{ path = \"..\" }}\n"));
+        let manifest = template!("rust/fuzz.toml").replace("{version}", env!("CARGO_PKG_VERSION"));
+        let files = vec![
+            ("tests/arbiter/mod.rs", template!("rust/arbiter.rs").replace("{spec}", "fifo")),
+            ("tests/conformance.rs", template!("rust/conformance.rs").into()),
+            ("fuzz/Cargo.toml", manifest + &dependency.unwrap_or_default()),
+            ("fuzz/fuzz_targets/arbiter.rs", template!("rust/fuzz_target.rs").into()),
+            workflow(None),
+        ];
+        let advice = "Fill in tests/arbiter/mod.rs, and add arbcheck under [dev-dependencies]. Then:";
+        Scaffold { files, advice: format!("{advice}\n\n    cargo test --test conformance") }
+    }
+}
+
+/// arbcheck's own workflow, turned to a C subject or else to the campaign of a Rust test.
+fn workflow(subject: Option<&str>) -> (&'static str, String) {
+    let (mut lines, install) = (Vec::<String>::new(), concat!("arbcheck@", env!("CARGO_PKG_VERSION")));
+    for line in template!("github.yml").lines().filter(|line| !line.starts_with("# To use it")) {
+        let (indent, code) = line.split_at(line.len() - line.trim_start().len());
+        match (code.split(' ').next(), subject) {
+            (Some("INSTALL:"), _) => lines.push(format!("{indent}INSTALL: {install}")),
+            (Some("SUBJECT:"), Some(subject)) => lines.push(format!("{indent}SUBJECT: {subject}")),
+            // Each of these goes with the line before it: a comment, and the command's installation.
+            (Some("SUBJECT:" | "read"), None) => drop(lines.pop()),
+            (Some("exec"), None) => {
+                lines.push(format!("{indent}exec cargo test --release --test conformance -- --ignored"))
+            }
+            _ => lines.push(line.into()),
+        }
+    }
+    (".github/workflows/arbcheck.yml", lines.join("\n") + "\n")
+}
+
+/// The name of the crate in the folder, if there is one.
+fn package_name(folder: &Path) -> Option<String> {
+    let manifest: toml::Table = toml::from_str(&fs::read_to_string(folder.join("Cargo.toml")).ok()?).ok()?;
+    let name = manifest.get("package")?.get("name")?.as_str()?;
+    Some(serde_json::Value::from(name).to_string())
 }
 
 fn create(path: &Path, text: &str) -> io::Result<()> {

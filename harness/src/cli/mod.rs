@@ -53,7 +53,7 @@ enum Command {
     Export(analysis::Export),
     /// Render a saved report in another form, compare several, or merge those of shards
     Report(report::Render),
-    /// Write a shim for a C library, and a Rust test that checks it
+    /// Write the files to start from: a shim or an adapter, tests, and a nightly workflow
     Init(init::Init),
     /// Write the built-in scenarios of a spec, or seeds for a fuzzer
     Corpus(corpus::Corpus),

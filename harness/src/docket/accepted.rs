@@ -2,7 +2,7 @@
 
 use crate::Error;
 use crate::settings::{Settings, read_text};
-use arbcheck_reports::{Finding, Names, Scenario};
+use arbcheck_reports::{Finding, Scenario};
 use serde::Deserialize;
 use toml::Spanned;
 
@@ -64,20 +64,13 @@ impl Acceptance {
     }
 
     pub fn covers(&self, finding: &Finding) -> bool {
-        self.scenario == finding.scenario() && self.shows == shows(finding)
+        self.scenario == finding.scenario() && self.shows == finding.shows()
     }
 
     /// The entry that would accept the finding, but for its reason.
     pub fn draft(finding: &Finding) -> String {
         // JSON's escapes are TOML's too.
-        let [trace, shows] = [finding.scenario().to_line(), shows(finding)].map(serde_json::Value::from);
+        let [trace, shows] = [finding.scenario().to_line(), finding.shows()].map(serde_json::Value::from);
         format!("[[accept]]\ntrace = {trace}\nshows = {shows}\nreason = \"\"\n")
     }
-}
-
-/// The last answer of a finding that has not been followed up yet, and what that violates.
-fn shows(finding: &Finding) -> String {
-    let answer = finding.trace.last().and_then(|step| step.observed.as_ref());
-    let answer = answer.map_or_else(|| "no return".into(), |answer| Names::default().answer(answer));
-    format!("{answer} ({})", finding.violates.join(", "))
 }

@@ -12,7 +12,8 @@ use crate::settings::{Replay, Settings};
 use crate::space::Space;
 use crate::steering::Steering;
 use accepted::Acceptance;
-use arbcheck_reports::{Finding, FindingStatus, Fixed, Names, Scenario};
+use arbcheck_oracles::spec::Spec;
+use arbcheck_reports::{Finding, FindingStatus, Fixed, Scenario};
 use sha2::{Digest, Sha256};
 use std::path::PathBuf;
 
@@ -23,6 +24,8 @@ const INPUTS_TRIED: usize = 200_000;
 pub(crate) struct Docket<'a> {
     lab: &'a Lab<'a>,
     corpus: Option<Corpus>,
+    /// Whether there is a corpus or a list, by which a finding can be called new.
+    remembers: bool,
     entries: Vec<Entry>,
     /// The traces to play first.
     pub scenarios: Vec<Scenario>,
@@ -55,8 +58,9 @@ impl<'a> Docket<'a> {
             corpus.check_writable()?;
         }
         let traces = corpus.as_ref().map(Corpus::traces).transpose()?.unwrap_or_default();
+        let remembers = corpus.is_some() || settings.accepted.is_some();
         let (entries, scenarios, unmet, unmet_accepted, notes) = Default::default();
-        let mut docket = Self { lab, corpus, entries, scenarios, unmet, unmet_accepted, notes };
+        let mut docket = Self { lab, corpus, remembers, entries, scenarios, unmet, unmet_accepted, notes };
         for acceptance in Acceptance::load(settings)? {
             if docket.admits(space, &acceptance.place, &acceptance.scenario) {
                 docket.accept(space, acceptance)?;
@@ -65,7 +69,7 @@ impl<'a> Docket<'a> {
         for saved in traces {
             if docket.admits(space, &saved.path.display().to_string(), &saved.scenario) {
                 docket.scenarios.push(saved.scenario.clone());
-                docket.unmet.extend(saved.id.is_some().then_some(saved));
+                docket.unmet.extend(saved.shows.is_some().then_some(saved));
             }
         }
         Ok(docket)
@@ -130,17 +134,15 @@ impl<'a> Docket<'a> {
     }
 
     fn classify(&mut self, mut diagnosis: Diagnosis) -> Result<Entry, Error> {
-        diagnosis.finding.id = id(&diagnosis.finding);
+        diagnosis.finding.id = id(&self.lab.spec, &diagnosis);
         let known = self.find_saved(&diagnosis)?;
         let finding = &mut diagnosis.finding;
         if let Some(at) = self.unmet_accepted.iter().position(|acceptance| acceptance.covers(finding)) {
             (finding.status, finding.reason) =
                 (Some(FindingStatus::Accepted), self.unmet_accepted.remove(at).reason);
         } else {
-            finding.status = self
-                .corpus
-                .as_ref()
-                .map(|_| if known.is_some() { FindingStatus::Known } else { FindingStatus::New });
+            finding.status =
+                self.remembers.then_some(known.map_or(FindingStatus::New, |_| FindingStatus::Known));
             finding.accept = Acceptance::draft(finding);
         }
         Ok(Entry { diagnosis, file: known.map(|at| self.unmet.remove(at).path), owns_file: false })
@@ -148,8 +150,8 @@ impl<'a> Docket<'a> {
 
     /// The saved finding that this one is. Minimising it again may have led to another trace.
     fn find_saved(&self, diagnosis: &Diagnosis) -> Result<Option<usize>, Error> {
-        let mut places: Vec<_> = (0..self.unmet.len()).collect();
-        places.sort_by_key(|&at| self.unmet[at].id.as_ref() != Some(&diagnosis.finding.id));
+        let (mut places, scenario) = (Vec::from_iter(0..self.unmet.len()), diagnosis.finding.scenario());
+        places.sort_by_key(|&at| self.unmet[at].scenario != scenario);
         for at in places {
             if self.is_same_fault(&self.unmet[at], diagnosis)? {
                 return Ok(Some(at));
@@ -165,11 +167,11 @@ impl<'a> Docket<'a> {
         Diagnosis { finding, causes, .. }: &Diagnosis,
     ) -> Result<bool, Error> {
         if saved.scenario == finding.scenario() {
-            return Ok(saved.id.as_ref() == Some(&finding.id));
+            return Ok(saved.shows == Some(finding.shows()));
         }
         let Some(failure) = self.failure(&saved.scenario, &Steering::default())? else { return Ok(false) };
         Ok(self.failure(&saved.scenario, &Steering(causes.clone()))?.is_none()
-            && describe(self.lab, &failure, TRIES)?.is_some_and(|again| saved.id == Some(id(&again))))
+            && describe(self.lab, &failure, TRIES)?.is_some_and(|again| saved.shows == Some(again.shows())))
     }
 
     fn failure(&self, scenario: &Scenario, steering: &Steering) -> Result<Option<Failure>, Error> {
@@ -271,15 +273,7 @@ pub(crate) fn until_failure(
     Ok(outcome)
 }
 
-/// Names the failing step, without its numbers and the way to it.
-fn id(finding: &Finding) -> String {
-    let step = finding.trace.last();
-    let answer = step.and_then(|step| step.observed.as_ref()).map(|answer| Names::default().answer(answer));
-    let words = [
-        finding.rule.as_ref().map_or("", |rule| &rule.name),
-        step.map_or("", |step| step.input.word()),
-        &answer.unwrap_or_default().replace(|c: char| !c.is_alphabetic(), ""),
-        finding.violates.first().map_or("", |name| name),
-    ];
-    format!("{:.8x}", Sha256::digest(words.join("\n")))
+/// Jobs that reach one fault by different traces still agree on its cause.
+fn id(spec: &Spec, diagnosis: &Diagnosis) -> String {
+    format!("{:.8x}", Sha256::digest(format!("{} {:?}", spec.name(), diagnosis.causes.first())))
 }

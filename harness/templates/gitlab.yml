@@ -1,0 +1,36 @@
+# Fuzzes an arbiter in GitLab's scheduled pipelines. Include it from .gitlab-ci.yml.
+.arbcheck:
+  image: rust:latest
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "schedule"
+      when: always
+  before_script:
+    - cargo install --locked arbcheck
+  cache:
+    key: arbcheck-corpus
+    paths: [corpus/finding-*.trace]
+    when: always
+
+arbcheck-fuzz:
+  extends: .arbcheck
+  parallel: 4
+  timeout: 90m
+  cache:
+    policy: pull
+  script:
+    - arbcheck fuzz shim.c vendor.c -Iinclude --spec index --time 60m
+      --shard "$CI_NODE_INDEX/$CI_NODE_TOTAL" --json "shard-$CI_NODE_INDEX.json"
+  artifacts:
+    when: always
+    paths: [shard-*.json, corpus/finding-*.trace]
+
+arbcheck-report:
+  extends: .arbcheck
+  needs: [arbcheck-fuzz]
+  script:
+    - arbcheck report shard-*.json --html report.html --junit report.xml
+  artifacts:
+    when: always
+    paths: [report.html]
+    reports:
+      junit: report.xml
