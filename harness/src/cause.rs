@@ -9,13 +9,15 @@ use crate::rehearsal::{Firing, Rehearsal};
 use crate::space::Space;
 use crate::steering::{Axis, Cause, Excess, Steering};
 use arbcheck_adapters::Phase;
-use arbcheck_oracles::InputKind;
 use arbcheck_oracles::spec::{Spec, State};
+use arbcheck_oracles::{Input, InputKind};
 use arbcheck_reports::Scenario;
 use std::collections::BTreeMap;
 
 /// Smaller numbers and sizes are too common for a run to do without.
 const UNUSUAL: i32 = 7;
+/// With so many ticks that no rule answers, it is the time that matters.
+const LONG_WAIT: usize = 32;
 /// Bounds the search for a shorter way to a state.
 const MOST_STATES: usize = 4096;
 
@@ -48,6 +50,12 @@ pub(crate) fn find(
         return Ok((Cause::Backlog(backlog), whole));
     }
     let firings = Rehearsal::firings(&lab.spec, scenario);
+    let idle_ticks = |at: &usize| {
+        scenario.inputs[*at] == Input::TICK && firings.binary_search_by_key(at, |firing| firing.at).is_err()
+    };
+    if (0..whole).filter(idle_ticks).count() >= LONG_WAIT {
+        return Ok((Cause::Length(whole), whole));
+    }
     let times =
         |upto: usize| firings[..=upto].iter().filter(|other| other.rule == firings[upto].rule).count() as u32;
     let culprit = accumulation(scenario, &firings, MANY_TIMES as usize)

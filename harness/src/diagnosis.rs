@@ -83,6 +83,12 @@ impl Diagnosis {
         let Some(mut finding) = describe(lab, &failure, tries)? else { return Ok(None) };
         let (cause, onset) = cause::find(lab, space, steering, &failure)?;
         finding.cause = cause.explain(&lab.spec, onset, failure.scenario.inputs.len());
+        let is_property =
+            |name: &String| lab.spec.properties().iter().any(|property| property.name() == name);
+        if finding.violates.iter().all(is_property) {
+            finding.cause =
+                "The spec allows every reply here, so the property asks for more than the spec does.".into();
+        }
         (finding.minimality, finding.replays) = (minimality, replays);
         let mut marks = kinship::marks(&lab.spec, &failure.scenario, &finding.trace, &cause, onset);
         marks.extend(Mark::of_output(&finding.output));

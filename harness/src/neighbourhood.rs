@@ -45,8 +45,12 @@ fn widened(space: &Space, Scenario { topology, inputs }: &Scenario) -> Topology 
         return topology.clone();
     }
     let levels = topology.levels();
-    let top = levels[levels.len() - 1].saturating_add((levels.len() < space.levels).into());
-    let priorities = [topology.priorities(), &[levels[0], top]].concat();
+    let top = levels[levels.len() - 1];
+    let newcomers = match space.scale.distinct {
+        true => [1, 2].map(|step| top.saturating_add(step)),
+        false => [levels[0], top.saturating_add((levels.len() < space.scale.levels).into())],
+    };
+    let priorities = [topology.priorities(), &newcomers].concat();
     space.topology(priorities.len(), topology.resources(), |process| {
         *priorities.get(process).unwrap_or(&levels[0])
     })

@@ -3,7 +3,7 @@
 //! Only the last part depends on the seed, so most faults are met the same way under every seed.
 
 use crate::sources::sequences::Sequences;
-use crate::sources::stress::{Lasso, queues};
+use crate::sources::stress::{Lasso, long_waits, queues};
 use crate::sources::walk::{Dice, Extras, Walk};
 use crate::sources::{Lazy, Run, Scripts, Source};
 use crate::space::{Space, Stage};
@@ -222,7 +222,7 @@ impl Plan {
 
     /// Cycles repeated, and steps taken on many resources at once. A walk after each script
     /// shows what it has left behind.
-    fn stress(&self, lassos: Vec<Lasso>) -> [Batch; 3] {
+    fn stress(&self, lassos: Vec<Lasso>) -> Vec<Batch> {
         let (narrow, wide) = (self.space.stage(&[2, 2], 2).topology, self.space.stage(&[2, 2], 260).topology);
         let moving: Vec<_> = lassos.iter().filter(|lasso| lasso.moves()).cloned().collect();
         let batch = |name, topology: Topology, scripts: Vec<Vec<Input>>| {
@@ -247,7 +247,11 @@ impl Plan {
             Batch::new(name, steps, source)
         };
         let across = moving.iter().take(24).map(|lasso| lasso.across(wide.resources().min(260))).collect();
-        [
+        let waits = self
+            .spec
+            .has_ticks()
+            .then(|| batch("long stretches of time", narrow.clone(), long_waits(&self.spec, &narrow)));
+        let batches = [
             batch("many resources in use at once", wide, across),
             batch(
                 "short cycles repeated 300 times",
@@ -259,7 +263,8 @@ impl Plan {
                 narrow,
                 moving.iter().take(1).map(|lasso| lasso.repeated(66_000)).collect(),
             ),
-        ]
+        ];
+        batches.into_iter().chain(waits).collect()
     }
 
     /// `runs` walks of about this length on each of the sizes.
@@ -303,11 +308,11 @@ impl Plan {
 
     /// Random priorities, in which two neighbours are seldom alike for long.
     fn topology(&self, processes: usize, resources: usize, mut dice: Dice) -> Topology {
-        let levels = dice.pick(&[2, 3, self.space.levels]).min(self.space.levels);
+        let levels = dice.pick(&[2, 3, self.space.scale.levels]).min(self.space.scale.levels);
         let mut last = 0;
-        self.space.topology(processes, resources, |process| {
+        self.space.ranked(processes, resources, |process| {
             last = if process % 3 == 1 { (last + 1) % levels } else { dice.below(levels) };
-            last as u32 + 1
+            last
         })
     }
 }

@@ -11,7 +11,7 @@ use crate::setup::Setup;
 use crate::shard::share;
 use crate::sources::workload::Workload;
 use crate::space::Space;
-use crate::steering::Steering;
+use crate::steering::{Axis, Steering};
 use crate::summary::summarise_runs;
 use crate::survey::survey;
 use crate::{Error, Progress, corpus};
@@ -119,6 +119,17 @@ impl Session<'_> {
             campaign.left_out.push("the rest of the search, which was interrupted".into());
             campaign.unfinished = true;
         }
+        if campaign.ledger.sizes.last().is_some_and(|size| size.0 == 1) && allowed.count(Axis::Process, 2) > 1
+        {
+            let remedy = "name some that it takes with --priorities";
+            campaign
+                .left_out
+                .push(format!("every topology with two or more processes, which it declined: {remedy}"));
+            campaign.unfinished = true;
+        }
+        if space.scale != allowed.scale {
+            notes.push(format!("It declined {}, so it was given {}.", allowed.scale, space.scale));
+        }
         if !Interrupt::has_come() {
             campaign.follow_up()?;
         }
@@ -172,7 +183,10 @@ impl Session<'_> {
     fn fitting_specs(&self, lab: &Lab) -> Result<Vec<String>, Error> {
         let (mut fitting, steering) = (Vec::new(), Steering::default());
         let budget = Budget { steps: u64::MAX, deadline: Instant::now() + Duration::from_secs(2) };
-        'specs: for spec in Spec::BUILTIN.iter().filter_map(|name| Spec::builtin(name, &[]).ok()) {
+        let builtin = |name: &&str| {
+            Spec::builtin(name, &self.settings.spec.params).or_else(|_| Spec::builtin(name, &[])).ok()
+        };
+        'specs: for spec in Spec::BUILTIN.iter().filter_map(builtin) {
             let Ok(space) = Space::new(self.settings, lab.traits, &spec) else { continue };
             if spec.name() == lab.spec.name() || spec.has_ticks() && !lab.traits.ticks {
                 continue;
@@ -253,5 +267,5 @@ pub(crate) fn fits(lab: &Lab, space: &Space, name: &str, scenario: &Scenario) ->
 fn suggests_another_spec(finding: &Finding) -> bool {
     finding.trace.len() <= AT_ONCE
         && !finding.is_accepted()
-        && !finding.violates.iter().any(|name| name == "hang" || name == "divergence")
+        && finding.violates.iter().any(|name| ["conformance", "crash", "panic", "exit"].contains(&&**name))
 }

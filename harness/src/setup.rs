@@ -14,6 +14,7 @@ use arbcheck_reports::Names;
 use std::time::Duration;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(2);
+const LEAST_TIMEOUT: Duration = Duration::from_millis(10);
 
 pub(crate) struct Setup {
     pub spec: Spec,
@@ -27,8 +28,12 @@ pub(crate) struct Setup {
 impl Setup {
     pub fn new(subject: &dyn Subject, settings: &Settings, sandbox: Option<&Sandbox>) -> Result<Self, Error> {
         let (spec, (clients, settings)) = (settings.load_spec()?, &settings.load_clients()?);
-        let timeout =
-            settings.timeout.unwrap_or(DEFAULT_TIMEOUT).clamp(Duration::from_millis(1), Budget::FOR_EVER / 8);
+        let timeout = settings.timeout.unwrap_or(DEFAULT_TIMEOUT).min(Budget::FOR_EVER / 8);
+        if timeout < LEAST_TIMEOUT {
+            return Err(Error(format!(
+                "with a timeout of {timeout:?}, a busy machine would look like a hang: give at least {LEAST_TIMEOUT:?}"
+            )));
+        }
         let mut traits = inspect(subject, sandbox, timeout)?;
         if let Some(Names { processes, resources }) = clients.as_ref().map(names) {
             (traits.process_names, traits.resource_names) = (processes, resources);

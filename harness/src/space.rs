@@ -8,6 +8,7 @@ use arbcheck_oracles::ltl::Symmetry;
 use arbcheck_oracles::spec::Spec;
 use arbcheck_oracles::{Process, Topology};
 use std::collections::BTreeSet;
+use std::fmt;
 
 /// The most priority levels that arbcheck chooses by itself.
 const MOST_LEVELS: usize = 8;
@@ -18,10 +19,28 @@ pub(crate) struct Space {
     /// By axis, the counts to choose from, in rising order. Empty for any count.
     counts: [Vec<usize>; 2],
     priorities: Option<Vec<u32>>,
-    /// How many priority levels to use where they are not fixed.
-    pub levels: usize,
+    pub scale: Scale,
     /// Whether invalid numbers may be sent.
     pub invalid: bool,
+}
+
+/// The priorities to use where they are not fixed.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Scale {
+    pub lowest: u32,
+    pub levels: usize,
+    /// No two processes are equal: those of one level get neighbouring priorities.
+    pub distinct: bool,
+}
+
+impl fmt::Display for Scale {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match *self {
+            Self { lowest, distinct: true, .. } => write!(f, "distinct priorities from {lowest} up"),
+            Self { lowest, levels: 1, .. } => write!(f, "priority {lowest}"),
+            Self { lowest, levels, .. } => write!(f, "priorities {lowest} to {}", lowest + levels as u32 - 1),
+        }
+    }
 }
 
 /// A topology, and the few processes and resources that a small run uses on it.
@@ -53,7 +72,8 @@ impl Space {
         let wanted = if spec.symmetry() == Symmetry::ByPriority { MOST_LEVELS } else { 2 };
         let levels = wanted.min(spec.max_levels().unwrap_or(MOST_LEVELS));
         let invalid = spec.invalid().is_some() && !settings.valid_numbers_only;
-        let space = Self { counts: [processes, resources].map(Vec::from_iter), priorities, levels, invalid };
+        let scale = Scale { lowest: 1, levels, distinct: false };
+        let space = Self { counts: [processes, resources].map(Vec::from_iter), priorities, scale, invalid };
         spec.fits(&space.topology(1, 1, |_| 1)).map_err(|error| Error(error.to_string()))?;
         Ok(space)
     }
@@ -69,6 +89,24 @@ impl Space {
         let resources = self.count(Axis::Resource, resources);
         Topology::new(self.priorities.clone().unwrap_or_else(chosen), resources)
             .expect("the sizes are within the limits")
+    }
+
+    /// As `topology`, for processes whose levels count from 0.
+    pub fn ranked(&self, processes: usize, resources: usize, level: impl FnMut(usize) -> usize) -> Topology {
+        let Scale { lowest, levels, distinct } = self.scale;
+        let mut ranks: Vec<_> =
+            (0..self.count(Axis::Process, processes)).map(level).map(|level| level.min(levels - 1)).collect();
+        if distinct {
+            let mut rising: Vec<_> = (0..ranks.len()).collect();
+            rising.sort_by_key(|&process| ranks[process]);
+            rising.into_iter().enumerate().for_each(|(rank, process)| ranks[process] = rank);
+        }
+        self.topology(processes, resources, |process| lowest + ranks[process] as u32)
+    }
+
+    /// The same space, with other priorities.
+    pub fn scaled(&self, scale: Scale) -> Self {
+        Self { scale, ..self.clone() }
     }
 
     /// The least count on offer that is enough, or else the greatest.
@@ -102,16 +140,15 @@ impl Space {
 
     /// A stage with up to `counts[i]` processes of the `i`th lowest level.
     pub fn stage(&self, counts: &[usize], resources: usize) -> Stage {
-        let level = |(level, &count): (usize, &usize)| vec![level.min(self.levels - 1) as u32 + 1; count];
-        let mut priorities: Vec<u32> = counts.iter().enumerate().flat_map(level).collect();
-        let fixed = self.count(Axis::Process, priorities.len());
-        if fixed < priorities.len() {
-            priorities = (0..fixed)
-                .map(|process| priorities[process * (priorities.len() - 1) / (fixed - 1).max(1)])
-                .collect();
+        let mut wanted: Vec<_> =
+            counts.iter().enumerate().flat_map(|(level, &count)| vec![level; count]).collect();
+        let fixed = self.count(Axis::Process, wanted.len());
+        if fixed < wanted.len() {
+            wanted =
+                (0..fixed).map(|process| wanted[process * (wanted.len() - 1) / (fixed - 1).max(1)]).collect();
         }
-        let topology = self
-            .topology(priorities.len(), resources, |process| priorities.get(process).copied().unwrap_or(1));
+        let topology =
+            self.ranked(wanted.len(), resources, |process| wanted.get(process).copied().unwrap_or(0));
         let levels = topology.levels();
         let group = |(index, &level): (usize, &u32)| {
             // The last level present stands in for those that are missing.
@@ -119,7 +156,10 @@ impl Space {
             let members = (0..).zip(topology.priorities()).filter(|&(_, &priority)| priority == level);
             members.map(|(process, _)| process).take(count).collect()
         };
-        let processes = levels.iter().enumerate().take(counts.len()).map(group).collect();
+        let processes = match self.scale.distinct {
+            true => (0..wanted.len() as i32).map(|process| vec![process]).collect(),
+            false => levels.iter().enumerate().take(counts.len()).map(group).collect(),
+        };
         Stage {
             processes,
             resources: vec![(0..resources.min(topology.resources()) as i32).collect()],
@@ -139,7 +179,7 @@ impl Space {
     }
 
     fn levels_on_offer(&self) -> usize {
-        self.priorities.as_ref().map_or(self.levels, |_| self.topology(1, 1, |_| 1).levels().len())
+        self.priorities.as_ref().map_or(self.scale.levels, |_| self.topology(1, 1, |_| 1).levels().len())
     }
 }
 

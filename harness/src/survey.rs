@@ -1,10 +1,10 @@
-//! Finds the sizes that an implementation takes, so that its largest are tried and no run is wasted.
+//! Finds the sizes and priorities that an implementation takes, so that its largest are tried and no run is wasted.
 
 use crate::Error;
 use crate::judge::{Budget, Seek};
 use crate::lab::{Errand, Lab, Ledger};
 use crate::sources::{Lazy, Run};
-use crate::space::Space;
+use crate::space::{Scale, Space};
 use crate::steering::Steering;
 use arbcheck_reports::Scenario;
 use std::time::{Duration, Instant};
@@ -19,11 +19,12 @@ const LANDMARKS: [usize; 14] = [40, 48, 63, 64, 65, 100, 127, 128, 129, 255, 256
 const USUAL: [usize; 9] = [1, 2, 3, 4, 5, 8, 10, 16, 32];
 const TIME: Duration = Duration::from_secs(2);
 
-/// The space, cut down to the counts that the implementation does not decline.
+/// The space, cut down to the counts and priorities that the implementation does not decline.
 pub(crate) fn survey(lab: &Lab, space: &Space) -> Result<Space, Error> {
     if offer(lab, space, &SAMPLE)?.is_none_or(|ledger| ledger.declined.is_empty()) {
         return Ok(space.clone());
     }
+    let space = &space.scaled(best_scale(lab, space)?);
     let with_usual = |count| USUAL.into_iter().flat_map(move |usual| [(count, usual), (usual, count)]);
     let coarse: Vec<_> = (1..=33).chain(LANDMARKS).flat_map(with_usual).collect();
     let Some(Ledger { mut sizes, .. }) = offer(lab, space, &coarse)? else { return Ok(space.clone()) };
@@ -40,10 +41,33 @@ pub(crate) fn survey(lab: &Lab, space: &Space) -> Result<Space, Error> {
     Ok(space.restricted_to(&sizes))
 }
 
+/// The usual scale, unless the implementation takes more processes on another.
+fn best_scale(lab: &Lab, space: &Space) -> Result<Scale, Error> {
+    let usual = space.scale;
+    let shapes = (2..=usual.levels).rev().map(|levels| (levels, false));
+    let shapes =
+        shapes.chain(lab.spec.max_levels().is_none().then_some((usual.levels, true))).chain([(1, false)]);
+    let sizes: Vec<_> =
+        USUAL.into_iter().flat_map(|processes| USUAL.map(|resources| (processes, resources))).collect();
+    let mut best = (0, usual);
+    for scale in shapes.flat_map(|(levels, distinct)| [1, 0].map(|lowest| Scale { lowest, levels, distinct }))
+    {
+        let taken = offer(lab, &space.scaled(scale), &sizes)?.and_then(|ledger| ledger.sizes.last().copied());
+        match taken {
+            // Three processes show both ends of the scale, and a tie.
+            Some((3.., _)) => return Ok(scale),
+            Some((processes, _)) if processes > best.0 => best = (processes, scale),
+            _ => {}
+        }
+    }
+    Ok(best.1)
+}
+
 /// Creates an arbiter of each size. `None` if that fails or takes too long; the plan will show why.
 fn offer(lab: &Lab, space: &Space, sizes: &[(usize, usize)]) -> Result<Option<Ledger>, Error> {
     let source = Lazy(sizes.len(), |index: usize| {
-        let topology = space.topology(sizes[index].0, sizes[index].1, |_| 1);
+        let topology =
+            space.ranked(sizes[index].0, sizes[index].1, |process| if process == 0 { usize::MAX } else { 0 });
         Some(Run::from(Scenario { topology, inputs: Vec::new() }))
     });
     let (steering, budget) =

@@ -183,3 +183,31 @@ fn an_arbiter_that_cannot_be_drained_need_not_survive_its_end() {
     assert_eq!(report.findings.len(), 1, "{report}");
     assert!(!report.findings[0].violates.contains(&"panic".into()), "{report}");
 }
+
+#[test]
+fn an_arbiter_that_takes_no_two_processes_has_not_passed() {
+    struct Hermit;
+
+    impl Arbiter for Hermit {
+        type Process = usize;
+        type Resource = usize;
+
+        fn request(&mut self, process: usize, resource: usize, replies: &mut Replies<Self>) -> Status {
+            replies.grant(process, resource);
+            Status::OK
+        }
+
+        fn free(&mut self, _: usize, _: usize, _: &mut Replies<Self>) -> Status {
+            Status::OK
+        }
+
+        fn supports(topology: &arbcheck::Topology) -> bool {
+            topology.processes() == 1
+        }
+    }
+
+    let check = || arbcheck::arbiter(|_| Hermit).spec("fifo").steps(1000).in_process();
+    assert_eq!(check().run().unwrap().verdict, Verdict::Inconclusive);
+    assert_eq!(check().processes(1).run().unwrap().verdict, Verdict::Pass);
+    assert!(check().timeout(Duration::ZERO).run().unwrap_err().to_string().contains("at least 10ms"));
+}

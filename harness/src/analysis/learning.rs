@@ -37,7 +37,7 @@ pub(crate) fn learn(
     let sandbox = (*hosting == Hosting::Alone).then(Sandbox::new).transpose()?;
     let Setup { spec, space, timeout, .. } = Setup::new(subject, settings, sandbox.as_ref())?;
     let topology =
-        space.topology(PRIORITIES.len(), 1, |process| PRIORITIES[process % 3].min(space.levels as u32));
+        space.topology(PRIORITIES.len(), 1, |process| PRIORITIES[process % 3].min(space.scale.levels as u32));
     if settings.threads.is_some_and(|threads| threads > 1) || settings.callbacks {
         return Err(Error("learning makes one call at a time: leave threads and callbacks out".into()));
     }

@@ -20,7 +20,7 @@ impl Case {
             let priority = wish.priorities().get(process).copied().unwrap_or_else(|| usual_priority(process));
             let needs_room =
                 too_many_levels || space.count(Axis::Process, wish.processes()) > wish.processes();
-            if needs_room { priority.wrapping_sub(1) % space.levels as u32 + 1 } else { priority }
+            if needs_room { priority.wrapping_sub(1) % space.scale.levels as u32 + 1 } else { priority }
         });
         let renumber = |input: Input, axis: Axis| {
             let (number, old, new) = (axis.of(input), axis.count(wish), axis.count(&topology));

@@ -89,11 +89,18 @@ impl<'a> Editor<'a> {
             Idle,
             Named(Axis, i32),
             Rule(usize),
+            /// The calls before this place. Ticks stay, for a fault that only needs time to pass.
+            CallsBefore(usize),
         }
         let firings = Rehearsal::firings(self.spec, self.scenario);
         let last = self.scenario.inputs.iter().rfind(|input| input.kind.is_addressed());
         let mut parts: Vec<_> =
             last.map(|input| Part::AllBut(Axis::Resource, input.resource)).into_iter().collect();
+        if self.scenario.inputs.contains(&Input::TICK) {
+            let calls =
+                self.scenario.inputs.iter().enumerate().rev().filter(|(_, input)| input.kind.is_call());
+            parts.extend(calls.take(12).map(|(at, _)| Part::CallsBefore(at)));
+        }
         parts.extend([Part::Idle, Part::Invalid]);
         for axis in [Axis::Resource, Axis::Process] {
             parts.extend(
@@ -113,6 +120,7 @@ impl<'a> Editor<'a> {
             Some(self.keeping(|at, input| match *part {
                 _ if !input.kind.is_addressed() => true,
                 Part::AllBut(axis, number) => axis.of(input) == number,
+                Part::CallsBefore(place) => at >= place,
                 Part::Named(axis, number) => axis.of(input) != number,
                 _ if at + 1 == fired.len() => true,
                 Part::Invalid => self.scenario.topology.is_valid(input),

@@ -3,7 +3,7 @@
 use super::sequences::{Next, Sequences};
 use crate::space::{Space, Stage};
 use arbcheck_oracles::spec::Spec;
-use arbcheck_oracles::{Input, InputKind};
+use arbcheck_oracles::{Input, InputKind, Topology, routes};
 use arbcheck_reports::Scenario;
 
 /// The longest way into and round a cycle.
@@ -61,10 +61,15 @@ impl Lasso {
 /// Queues past the usual capacities: built and drained, and with a withdrawal from each place.
 pub(crate) fn queues(space: &Space, withdrawal: bool) -> Vec<Scenario> {
     let mut scenarios = Vec::new();
-    for (waiters, levels) in
-        [(10, 1), (10, space.levels), (18, 1), (34, space.levels), (66, 1), (66, space.levels)]
-    {
-        let topology = space.topology(waiters + 1, 1, |process| (process * 5 % levels) as u32 + 1);
+    for (waiters, levels) in [
+        (10, 1),
+        (10, space.scale.levels),
+        (18, 1),
+        (34, space.scale.levels),
+        (66, 1),
+        (66, space.scale.levels),
+    ] {
+        let topology = space.ranked(waiters + 1, 1, |process| process * 5 % levels);
         let processes = topology.processes().min(waiters + 1) as i32;
         let build: Vec<_> = (0..processes).map(|process| Input::request(process, 0)).collect();
         let mut push = |rest: &[Input]| {
@@ -79,4 +84,20 @@ pub(crate) fn queues(space: &Space, withdrawal: bool) -> Vec<Scenario> {
         }
     }
     scenarios
+}
+
+/// Long stretches of time, for a spec that has ticks: before each step of the longest way to a
+/// timed rule, and so that an 8-bit or a 16-bit clock wraps while that way is taken.
+pub(crate) fn long_waits(spec: &Spec, topology: &Topology) -> Vec<Vec<Input>> {
+    const LONGEST: usize = 300;
+    let ways = (0..spec.rules().len()).filter_map(|rule| routes(spec, topology, rule, 1, LONGEST).next());
+    let Some(way) = ways.filter(|way| way.last() == Some(&Input::TICK)).max_by_key(Vec::len) else {
+        return Vec::new();
+    };
+    let pausing = |at: usize, ticks: usize| [&way[..at], &vec![Input::TICK; ticks], &way[at..]].concat();
+    let ticks = way.iter().filter(|&&input| input == Input::TICK).count();
+    let wraps =
+        [1usize << 8, 1 << 16].into_iter().flat_map(|period| [period - 1, period.saturating_sub(ticks)]);
+    let later = (1..way.len()).filter(|&at| way[at].kind.is_call()).take(2);
+    wraps.map(|ticks| pausing(0, ticks)).chain(later.map(|at| pausing(at, 66_000))).collect()
 }

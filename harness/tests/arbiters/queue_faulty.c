@@ -8,7 +8,7 @@
 #include "arbcheck.h"
 
 #if defined(LEASE_EVICTS_EARLY) || defined(LEASE_TIMER_NOT_RESET) || defined(LEASE_ENDS_ON_WITHDRAWAL) || \
-    defined(LEASE_ONE_EVICTION_A_TICK)
+    defined(LEASE_ONE_EVICTION_A_TICK) || defined(LEASE_CLOCK_WRAPS) || defined(LEASE_EVICTS_THE_UNDISTURBED)
 #define EVICTS
 #endif
 #if defined(EVICTS) || defined(RESCINDS_TWICE) || defined(RESCIND_OUTLIVES_HOLD)
@@ -32,10 +32,12 @@ typedef struct {
     int32_t holder;
     bool rescinded, timing;
     unsigned ticks;
+    uint16_t deadline, age;
 } Resource;
 
 typedef struct {
     uint32_t resources;
+    uint16_t now;
     uint32_t *priority;
     Resource resource[];
 } Arbiter;
@@ -113,6 +115,7 @@ static void hand_over(Resource *r, int32_t resource, arbcheck_sink *sink) {
     r->holder = *best ? take(best) : ARBCHECK_NOBODY;
     if (r->holder != ARBCHECK_NOBODY) sink->emit(sink, ARBCHECK_GRANT, r->holder, resource);
     r->timing = false;
+    r->age = 0;
 #ifdef RESCIND_OUTLIVES_HOLD
     if (r->holder == ARBCHECK_NOBODY) r->rescinded = false;
 #else
@@ -123,6 +126,14 @@ static void hand_over(Resource *r, int32_t resource, arbcheck_sink *sink) {
 uint32_t arbcheck_abi_version(void) { return ARBCHECK_ABI_VERSION; }
 
 void *arbcheck_create(const arbcheck_topology *topology) {
+    for (uint32_t p = 0; p < topology->processes; p++) {
+#if defined(DISTINCT_PRIORITIES_IGNORED)
+        for (uint32_t q = 0; q < p; q++)
+            if (topology->priorities[p] == topology->priorities[q]) return NULL;
+#elif defined(PRIORITY_FLAG_IGNORED)
+        if (topology->priorities[p] > 1) return NULL;
+#endif
+    }
     Arbiter *a = zeroed(sizeof *a + topology->resources * sizeof(Resource));
     a->resources = topology->resources;
     a->priority = zeroed(topology->processes * sizeof *a->priority);
@@ -158,6 +169,7 @@ int32_t arbcheck_request(void *arbiter, int32_t process, int32_t resource, arbch
 #ifdef RESCINDS
     if (r->rescinded || a->priority[process] <= a->priority[r->holder]) return ARBCHECK_OK;
     r->rescinded = r->timing = true;
+    r->deadline = a->now + LEASE_TICKS;
 #ifndef LEASE_TIMER_NOT_RESET
     r->ticks = 0;
 #endif
@@ -183,9 +195,16 @@ int32_t arbcheck_free(void *arbiter, int32_t process, int32_t resource, arbcheck
 #ifdef EVICTS
 int32_t arbcheck_tick(void *arbiter, arbcheck_sink *sink) {
     Arbiter *a = arbiter;
+    a->now++;
     for (int32_t resource = 0; (uint32_t)resource < a->resources; resource++) {
         Resource *r = &a->resource[resource];
-        if (!r->timing || ++r->ticks < LEASE_TICKS) continue;
+        bool due = r->timing && ++r->ticks >= LEASE_TICKS;
+#if defined(LEASE_CLOCK_WRAPS)
+        due = r->timing && a->now >= r->deadline;
+#elif defined(LEASE_EVICTS_THE_UNDISTURBED)
+        due |= r->holder != ARBCHECK_NOBODY && ++r->age == 1000;
+#endif
+        if (!due) continue;
         r->ticks = 0;
         sink->emit(sink, ARBCHECK_REVOKE, r->holder, resource);
         hand_over(r, resource, sink);

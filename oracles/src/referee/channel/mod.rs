@@ -283,6 +283,9 @@ impl Channel {
         if lane.orders.is_empty() {
             self.fail(match status {
                 Status::REFUSED => "it refused a valid input while it had nothing to do",
+                _ if self.delivery == Delivery::Mailbox => {
+                    "the spec does not allow what the call returned; a full mailbox must return `refused`"
+                }
                 _ => "the spec does not allow what the call returned",
             });
         }
@@ -290,12 +293,14 @@ impl Channel {
 
     /// Notes the replies of one call, and whether the arbiter is quiescent after it.
     pub fn receive(&mut self, referee: &mut Referee, replies: &[Reply], quiescent: bool) {
+        let mut right = 0;
         for reply in replies {
             if !referee.is_well_formed(reply) {
                 self.fail("no input can have caused this reply");
                 continue;
             }
             self.hear(referee, *reply);
+            right += usize::from(self.verdict.is_none());
             let resource = reply.resource as usize;
             if matches!(&self.lanes[resource].orders[..], [only] if only.owed.is_empty()) {
                 self.agree(referee, resource);
@@ -305,6 +310,10 @@ impl Channel {
             (0..self.used.len()).for_each(|at| self.rest(referee, self.used[at]));
         }
         self.quiescent |= quiescent;
+        // What is expected stands beside the whole call, so it begins with what the call got right.
+        for expected in self.verdict.iter_mut().flat_map(|verdict| &mut verdict.expected) {
+            expected.replies.splice(..0, replies[..right].iter().copied());
+        }
     }
 
     #[inline(always)]

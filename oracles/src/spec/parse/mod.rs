@@ -19,10 +19,11 @@ pub(crate) use clients::clients;
 use super::error::choices;
 use super::{Protocol, Spec, SpecError};
 use crate::ltl::Property;
-use crate::syntax::{Source, SyntaxError, Tokens};
+use crate::syntax::{Source, SyntaxError, Token, Tokens};
 use directive::Draft;
 use rulebook::Label;
 use scope::{Declarations, Scope};
+use std::collections::HashSet;
 use tokens::skip_line;
 
 type Parsed<T> = Result<T, SyntaxError>;
@@ -39,9 +40,10 @@ pub(super) fn compile(
     }
     let mut files = sources.iter().map(Tokens::new).collect::<Parsed<Vec<_>>>()?;
 
-    let mut declared = Declarations::new();
+    let (mut declared, mut new_names) = (Declarations::new(), Ok(()));
     for tokens in &mut files {
         header(tokens)?;
+        new_names = new_names.and(check_new_names(tokens, &declared));
         outline(&mut tokens.clone(), &mut declared)?;
     }
     declared.parameters.set(&name, settings)?;
@@ -50,6 +52,7 @@ pub(super) fn compile(
     for tokens in &mut files {
         draft.read(tokens)?;
     }
+    new_names?;
     let (mut protocol, properties) = draft.finish(name, sources.clone());
     if files.len() == 1 {
         protocol.changes.clear();
@@ -90,6 +93,31 @@ fn outline(tokens: &mut Tokens, declared: &mut Declarations) -> Parsed<()> {
     if declared.states.len() == 0 {
         let error = tokens.error(tokens.span(), "the spec has no state");
         return Err(error.help("add `state NAME` and its rules, or extend a built-in spec"));
+    }
+    Ok(())
+}
+
+/// A misspelt override declares a new name, and would change nothing without a word. So what an
+/// extension adds, it must also use.
+fn check_new_names(file: &Tokens, inherited: &Declarations) -> Parsed<()> {
+    let (mut tokens, mut new, mut used) = (file.clone(), Vec::new(), HashSet::new());
+    while inherited.states.len() > 0 && !tokens.at_end() {
+        let kind = ["param", "state"].into_iter().find(|kind| tokens.eat(kind));
+        match (kind, tokens.peek().clone()) {
+            (Some(kind), Token::Word(name)) => new.push((kind, name, tokens.span())),
+            (None, Token::Word(name)) => drop(used.insert(name)),
+            _ => {}
+        }
+        tokens.advance();
+    }
+    for (kind, name, span) in new.into_iter().filter(|(_, name, _)| !used.contains(name)) {
+        let (known, choices) = match kind {
+            "param" => (inherited.parameters.is_known(&name), inherited.parameters.choices()),
+            _ => (inherited.states.find(&name).is_some(), inherited.states.choices()),
+        };
+        if !known {
+            return Err(file.error(span, format!("`{name}` is new, and nothing uses it")).help(choices));
+        }
     }
     Ok(())
 }

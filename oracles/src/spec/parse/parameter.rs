@@ -200,6 +200,15 @@ impl Parameters {
         }
     }
 
+    /// Whether the name is declared, or has a meaning of its own.
+    pub fn is_known(&self, name: &str) -> bool {
+        self.0.find(name).is_some() || [WITHDRAWAL, INVALID_NUMBER].contains(&name)
+    }
+
+    pub fn choices(&self) -> String {
+        self.0.choices()
+    }
+
     pub fn get(&self, name: &str) -> Option<Value> {
         self.0.find(name).map(|index| self.value(index))
     }

@@ -140,3 +140,12 @@ fn a_spec_with_one_word_missing_compiles_or_is_refused_with_a_place() {
         }
     }
 }
+
+#[test]
+fn a_misspelt_override_is_refused() {
+    assert_refused("spec a extends fifo\nparam invalid_number = ignore", "invalid-number");
+    assert_refused("spec a extends fifo\nstate hled(holder)", "`hled` is new, and nothing uses it");
+    let used =
+        "spec a extends fifo\nparam room = 2\nstate held(h)\n request p if size(waiters) >= room -> deny p";
+    assert!(Spec::parse("test.spec", used, &[]).is_ok());
+}
