@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 /// Noise only ever slows a run, so the best of a few is the estimate.
 pub const RUNS: usize = 3;
-const SECONDS_A_RUN: f64 = 0.6;
+const SECONDS_A_RUN: f64 = 1.5;
 
 /// A command that reports its steps and seconds as JSON.
 pub struct Run {
