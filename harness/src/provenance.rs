@@ -3,7 +3,7 @@
 use crate::Report;
 use crate::invocation::Invocation;
 use crate::settings::Settings;
-use arbcheck_adapters::Build;
+use arbcheck_adapters::{Build, HEADER};
 use arbcheck_oracles::spec::Spec;
 use arbcheck_oracles::syntax::Source;
 use arbcheck_reports::SourceFile;
@@ -46,6 +46,7 @@ pub(crate) fn record(
     files: Vec<SourceFile>,
     settings: &Settings,
 ) {
+    report.coverage.untried = untried(build.is_some(), settings);
     let provenance = &mut report.provenance;
     (provenance.shims, provenance.files) = files.into_iter().partition(|file| file.text.is_some());
     if let Some(build) = build {
@@ -53,7 +54,11 @@ pub(crate) fn record(
         provenance.flags = build.flags.iter().cloned().chain(sanitize).collect();
         // With a folder in its name, a shared library is found again when the program runs.
         let files = build.files.iter().map(|file| Path::new(".").join(file).display().to_string());
-        provenance.link = shell_words::join(files.chain(provenance.flags.iter().cloned()));
+        let implied =
+            [(build.has_sources(), "-I."), (build.has_cpp(), "-lstdc++"), (true, "-lm"), (true, "-pthread")];
+        let implied = implied.into_iter().filter(|&(applies, _)| applies).map(|(_, flag)| flag.into());
+        provenance.link = shell_words::join(files.chain(provenance.flags.iter().cloned()).chain(implied));
+        provenance.header = if build.has_sources() { HEADER.into() } else { String::new() };
     }
     let subject = Invocation::new(build, settings);
     provenance.rust_replay = subject.rust();
@@ -63,6 +68,16 @@ pub(crate) fn record(
         replays => ("replay", subject.replaying(replays)),
     };
     (provenance.command, provenance.rust) = (whole.command(verb), whole.rust());
+}
+
+/// What a reader might take a pass to cover, and it does not.
+fn untried(is_library: bool, settings: &Settings) -> Vec<String> {
+    let kinds = [
+        (true, "Topologies other than those listed, and how long calls take short of a hang."),
+        (settings.threads.is_none(), "Calls from several threads at once."),
+        (is_library && !settings.callbacks, "Calls from inside a reply."),
+    ];
+    kinds.into_iter().filter(|&(applies, _)| applies).map(|(_, kind)| kind.into()).collect()
 }
 
 fn sha256(bytes: &[u8]) -> String {

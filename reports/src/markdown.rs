@@ -31,13 +31,14 @@ impl Report {
             ("Fixed", self.fixed.iter().map(ToString::to_string).collect()),
             ("Open waits", self.open_waits.iter().map(|wait| self.open_wait(wait)).collect()),
             ("Tested", [self.coverage.lines(), self.guarantees.clone()].concat()),
-            ("Not tested", self.left_out.clone()),
+            ("Not tested", self.untested()),
             ("Notes", self.notes.clone()),
             ("Other specs that it passes", self.fits.clone()),
             ("SHA-256", files.map(|file| format!("{}: {}", file.name, file.sha256)).collect()),
         ];
         for (title, items) in lists.iter().filter(|(_, items)| !items.is_empty()) {
-            let items: Vec<_> = items.iter().map(|item| format!("- {}", text(item))).collect();
+            let items: Vec<_> =
+                items.iter().map(|item| format!("- {}", text(&item.replace('\n', " ")))).collect();
             blocks.push(format!("**{title}**\n\n{}", items.join("\n")));
         }
         let seed = self.seed.map(|seed| format!(", seed {seed}")).unwrap_or_default();
@@ -82,7 +83,16 @@ fn table(head: Vec<String>, rows: impl Iterator<Item = Vec<String>>) -> String {
 /// Escapes whatever could begin markup inside a line.
 fn text(text: &str) -> String {
     let escape = |c| r"\`*_[]<>|&~#$@".contains(c).then_some('\\').into_iter().chain([c]);
-    printable(text).chars().flat_map(escape).collect()
+    let text: String = printable(text).trim().chars().flat_map(escape).collect();
+    // At the start of an item, these would begin another list or a rule.
+    let (number, rest) =
+        text.split_at(text.len() - text.trim_start_matches(|c: char| c.is_ascii_digit()).len());
+    let is_marker = if number.is_empty() {
+        rest.starts_with(['-', '+'])
+    } else {
+        rest.starts_with(". ") || rest.starts_with(") ")
+    };
+    if is_marker { format!("{number}\\{rest}") } else { text }
 }
 
 /// A code block whose fence is longer than any run of backticks in it.

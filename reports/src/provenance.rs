@@ -22,6 +22,9 @@ pub struct Provenance {
     pub rust_replay: String,
     /// The compiler's arguments for linking a program with the subject. Empty unless that has the C interface.
     pub link: String,
+    /// The `arbcheck.h` that sources were compiled with. Empty for a library that was already built.
+    #[serde(default)]
+    pub header: String,
 }
 
 impl Provenance {

@@ -191,6 +191,9 @@ pub struct Coverage {
     /// Where each cell leads.
     #[serde(default)]
     pub transitions: Vec<Transition>,
+    /// The kinds of use that this check was not asked to try.
+    #[serde(default)]
+    pub untried: Vec<String>,
 }
 
 /// A cell as a part of the spec's automaton.

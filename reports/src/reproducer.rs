@@ -1,7 +1,7 @@
 //! Files that show a finding again: its trace, a Rust test and a C program.
 
 use crate::fold::{Block, fold};
-use crate::{Answer, Finding, Minimality, Names, Report, Step, printable};
+use crate::{Answer, Finding, Minimality, Names, Provenance, Report, Step, printable};
 use arbcheck_oracles::InputKind;
 
 /// A file that shows one finding again.
@@ -24,10 +24,14 @@ impl Report {
             return Vec::new();
         }
         let about = printable(&format!("{}: {}", finding.violates.join(", "), self.headline(finding)));
+        let Provenance { rust_replay, link, header, .. } = &self.provenance;
+        let program = c_program(finding, &about, link);
+        let header = (program.is_some() && !header.is_empty()).then(|| header.clone());
         let all = [
             ("Trace", "trace", Some(finding.scenario().to_text(&about))),
-            ("Rust test", "rs", rust_test(finding, &about, &self.provenance.rust_replay)),
-            ("C program", "c", c_program(finding, &about, &self.provenance.link)),
+            ("Rust test", "rs", rust_test(finding, &about, rust_replay)),
+            ("C program", "c", program),
+            ("arbcheck.h, to save beside the C program", "h", header),
         ];
         all.into_iter()
             .filter_map(|(title, extension, text)| Some(Reproducer { title, extension, text: text? }))

@@ -2,7 +2,8 @@
 
 use crate::wording::{counted, grouped};
 use crate::{
-    Coverage, Finding, Hits, Minimality, OpenWait, Outcome, PropertyResult, Replays, Report, Size, Step,
+    Coverage, Fault, Finding, Hits, Minimality, OpenWait, Outcome, PropertyResult, Replays, Report, Size,
+    Step,
 };
 use arbcheck_oracles::InputKind;
 
@@ -36,7 +37,7 @@ impl Report {
         let mut criteria = vec![PropertyResult {
             name: CONFORMANCE.into(),
             formula: String::new(),
-            meaning: "Every answer is one that the spec allows.".into(),
+            meaning: "every answer is one that the spec allows".into(),
             outcome: match self.violating(CONFORMANCE).next() {
                 Some(_) => Outcome::Violated,
                 None if judged => Outcome::Held,
@@ -49,7 +50,7 @@ impl Report {
         criteria.extend(self.properties.iter().cloned());
         for name in self.findings.iter().flat_map(|finding| &finding.violates) {
             if criteria.iter().all(|known| known.name != *name) {
-                let (meaning, outcome) = ("No input has this effect.".into(), Outcome::Violated);
+                let (meaning, outcome) = ("no input leads to this".into(), Outcome::Violated);
                 criteria.push(PropertyResult {
                     name: name.clone(),
                     formula: String::new(),
@@ -78,13 +79,13 @@ impl Report {
         };
         let names = &self.names;
         if let Some(observed) = step.observed.as_ref().filter(|_| step.is_unprompted()) {
-            let owed = match &step.expected[..] {
+            let what = match &step.expected[..] {
                 [expected] if expected != observed => {
-                    format!(", where the spec has {}", clip(names.answer(expected)))
+                    format!("comes where the spec has {}", clip(names.answer(expected)))
                 }
-                _ => String::new(),
+                _ => self.harm(step),
             };
-            return format!("{}`{}` shows a fault{owed}", place(step), clip(names.answer(observed)));
+            return format!("{}`{}` {what}", place(step), clip(names.answer(observed)));
         }
         let what = match (&step.observed, &step.expected[..]) {
             (None, _) => "does not return".into(),
@@ -98,9 +99,36 @@ impl Report {
             (Some(observed), expected) if !expected.is_empty() && !expected.contains(observed) => {
                 format!("gets {}, which the spec does not allow", clip(names.answer(observed)))
             }
-            _ => "shows a fault".into(),
+            _ => self.harm(step),
         };
         format!("{}`{}` {what}", place(step), names.input(step))
+    }
+
+    /// What is wrong at a step that has no one answer to compare with.
+    fn harm(&self, step: &Step) -> String {
+        let is_property = |fault: &&Fault| self.properties.iter().any(|it| it.name == fault.violates);
+        match (step.faults.iter().find(is_property), step.faults.first()) {
+            (Some(fault), _) => format!("breaks {}", fault.violates),
+            (None, Some(fault)) => format!("fails: {}", fault.detail.lines().next().unwrap_or_default()),
+            (None, None) => "shows a fault".into(),
+        }
+    }
+
+    /// What the check left out, and what it tried for but never reached.
+    pub(crate) fn untested(&self) -> Vec<String> {
+        let Self { left_out, coverage, properties, findings, .. } = self;
+        let unexercised = properties.iter().filter(|property| property.outcome == Outcome::NotExercised);
+        // A call that never returns is not counted, and yet it has reached its cell.
+        let fails = |cell: &Hits| findings.iter().flat_map(|it| &it.rule).any(|rule| rule.name == cell.name);
+        let unreached = coverage.cells.iter().filter(|cell| cell.hits == 0 && !fails(cell));
+        let lists: [(_, Vec<_>); 3] = [
+            ("Properties whose premise never came up", unexercised.map(|it| it.name.clone()).collect()),
+            ("Cells that no input reached", unreached.map(|cell| format!("`{}`", cell.name)).collect()),
+            ("Topologies that it declined", coverage.declined.iter().map(Size::to_string).collect()),
+        ];
+        let lists = lists.iter().filter(|(_, items)| !items.is_empty());
+        let lists = lists.map(|(what, items)| format!("{what}: {}.", items.join(", ")));
+        left_out.iter().cloned().chain(lists).chain(coverage.untried.iter().cloned()).collect()
     }
 
     /// A trace on one line.

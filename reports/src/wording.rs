@@ -1,7 +1,7 @@
 //! How the parts of a report are put into words.
 
 use crate::fold::runs;
-use crate::{Answer, Event, LogLine, Minimality, Names, Outcome, Step, Verdict};
+use crate::{Answer, Event, LogLine, Minimality, Names, Outcome, Size, Step, Verdict};
 use arbcheck_oracles::{InputKind, Process, Topology};
 use std::fmt;
 
@@ -57,7 +57,8 @@ impl Names {
 
 fn name_or_number(names: &[String], number: i32) -> String {
     let name = usize::try_from(number).ok().and_then(|index| names.get(index));
-    name.map_or_else(|| number.to_string(), |name| printable(name))
+    // In a sentence, a backtick would end the code that the name is a part of.
+    name.map_or_else(|| number.to_string(), |name| printable(name).replace('`', "\\u{60}"))
 }
 
 /// The text with its control characters escaped, so that it cannot steer a terminal.
@@ -145,6 +146,12 @@ impl LogLine {
         let columns: Vec<_> =
             time.chain(self.columns.iter().map(|(name, value)| format!("{name}={value}"))).collect();
         printable(&columns.join(" "))
+    }
+}
+
+impl fmt::Display for Size {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}×{}", self.processes, self.resources)
     }
 }
 

@@ -92,6 +92,16 @@ impl Build {
         built.map_err(|cause| Error(format!("cannot build `{name}`: {cause}")))
     }
 
+    /// Whether any file is compiled, and so can include `arbcheck.h`.
+    pub fn has_sources(&self) -> bool {
+        self.sources().next().is_some()
+    }
+
+    /// Whether any file is C++, and so needs that runtime.
+    pub fn has_cpp(&self) -> bool {
+        self.sources().any(|(_, language)| language == Language::Cpp)
+    }
+
     fn build(&self, name: &str) -> Result<Library, String> {
         self.check_sanitizers()?;
         for file in &self.files {
@@ -129,7 +139,7 @@ impl Build {
         let Some(sanitizers) = &self.sanitize else { return Ok(()) };
         if let Some(name) = sanitizers.split(',').find(|name| WHOLE_PROGRAM_SANITIZERS.contains(name)) {
             Err(format!("the {name} sanitizer cannot work in a library; use address or undefined"))
-        } else if self.sources().next().is_none() {
+        } else if !self.has_sources() {
             Err("a sanitizer is compiled in; give the sources, or leave the sanitizer out".into())
         } else {
             Ok(())
@@ -137,8 +147,7 @@ impl Build {
     }
 
     fn link(&self, objects: &[PathBuf], library: &Path) -> Result<(), String> {
-        let has_cpp = self.sources().any(|(_, language)| language == Language::Cpp);
-        let language = if has_cpp { Language::Cpp } else { Language::C };
+        let language = if self.has_cpp() { Language::Cpp } else { Language::C };
         let runtime = self.sanitizer_runtime(language)?;
         // With no shim to refer to an archive's members, the linker would take none of them.
         let (take_all, take_needed): (&[&str], &[&str]) = match (objects, APPLE) {

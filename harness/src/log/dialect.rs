@@ -28,6 +28,13 @@ pub(super) enum Meaning {
     Ignore,
 }
 
+impl Meaning {
+    /// Whether its line names a process and a resource.
+    pub fn is_addressed(self) -> bool {
+        matches!(self, Self::Input(InputKind::Request | InputKind::Free) | Self::Reply(_))
+    }
+}
+
 const INPUTS: [InputKind; 4] = [InputKind::Request, InputKind::Free, InputKind::Tick, InputKind::Settle];
 
 fn own_words() -> impl Iterator<Item = (&'static str, Meaning)> {
@@ -86,12 +93,9 @@ impl Dialect {
         Column::ALL.into_iter().find(|&column| self.name(column).eq_ignore_ascii_case(name.trim()))
     }
 
-    #[inline]
     pub fn meaning(&self, event: &[u8]) -> Result<Meaning, String> {
-        // Most logs spell their words as we do, and that is quicker to see.
-        let exact = self.words.iter().find(|(word, _)| word.as_bytes() == event);
-        let any_case = || self.words.iter().find(|(word, _)| word.as_bytes().eq_ignore_ascii_case(event));
-        exact.or_else(any_case).map(|&(_, meaning)| meaning).ok_or_else(|| unknown(event))
+        let known = self.words.iter().find(|(word, _)| word.as_bytes().eq_ignore_ascii_case(event));
+        known.map(|&(_, meaning)| meaning).ok_or_else(|| unknown(event))
     }
 }
 

@@ -3,10 +3,12 @@
 use super::Flaw;
 use super::dialect::{Column, Dialect, Meaning};
 use super::mark::Mark;
-use super::records::{Line, Record, Records};
+use super::records::{Record, Records};
 use super::roll::Roll;
+use super::spellings::Spellings;
 use arbcheck_oracles::{Input, Reply};
 use std::io::Read;
+use std::ops::ControlFlow;
 
 #[derive(Clone, Copy)]
 pub(super) enum Event {
@@ -20,88 +22,91 @@ pub(super) struct Rolls {
     pub resources: Roll,
 }
 
-pub(super) struct Entries<'a> {
-    records: Records<'a>,
-    dialect: Dialect,
+pub(super) struct Entries {
     pub rolls: Rolls,
-    /// That of the last input.
-    last_resource: i32,
     /// A last line that was cut short, and left out.
     pub torn: Option<u64>,
+    meanings: Spellings<Meaning>,
+    processes: Spellings<i32>,
+    resources: Spellings<i32>,
+    /// That of the last event.
+    last_resource: i32,
 }
 
-impl<'a> Entries<'a> {
-    pub fn new(source: impl Read + 'a, dialect: Dialect, processes: Roll) -> Result<Self, Flaw> {
+impl Entries {
+    pub fn new(processes: Roll) -> Self {
         let rolls = Rolls { processes, resources: Roll::open_to_resources() };
-        Ok(Self { records: Records::new(source, &dialect)?, dialect, rolls, last_resource: -1, torn: None })
+        let (meanings, processes, resources) = Default::default();
+        Self { rolls, torn: None, meanings, processes, resources, last_resource: -1 }
     }
 
-    #[inline]
-    pub fn next(&mut self) -> Result<Option<(Event, Mark)>, Flaw> {
-        loop {
-            let line = match self.records.next(&self.dialect)? {
-                Line::End => return Ok(None),
-                Line::Torn(line) => line,
-                Line::Record(record)
-                    if record.is_unfinished
-                        && self.rolls.may_be_cut(&record, &self.dialect, self.last_resource) =>
-                {
-                    record.mark.line
-                }
-                Line::Record(record) => match self.rolls.event(&record, &self.dialect) {
-                    Ok(Some(event)) => {
-                        if let Event::Input(input) = event {
-                            self.last_resource = input.resource;
-                        }
-                        return Ok(Some((event, record.mark)));
-                    }
-                    Ok(None) => continue,
-                    Err(_) if is_cut(&record) => record.mark.line,
-                    Err(message) => return Err(Flaw::new(record.mark.line, message)),
-                },
+    /// Visits each event, until the log ends or the visitor has had enough.
+    pub fn read(
+        &mut self,
+        source: impl Read,
+        dialect: &Dialect,
+        mut visit: impl FnMut(Event, Mark, &Rolls) -> Result<ControlFlow<()>, Flaw>,
+    ) -> Result<(), Flaw> {
+        let torn = Records::new(source, dialect)?.read(dialect, |record| {
+            let (meaning, process, resource) = match self.recall(record) {
+                Some(known) => known,
+                None => self.look_up(record, dialect)?,
             };
-            self.torn = Some(line);
-        }
+            self.last_resource = resource;
+            let event = match meaning {
+                Meaning::Input(kind) => Event::Input(Input { kind, process, resource }),
+                Meaning::Reply(kind) => Event::Reply(Reply { kind, process, resource }),
+                Meaning::Ignore => return Ok(ControlFlow::Continue(())),
+            };
+            visit(event, record.mark, &self.rolls)
+        })?;
+        self.torn = self.torn.or(torn);
+        Ok(())
     }
-}
 
-/// Whether the end of the log can be why this record makes no sense.
-fn is_cut(record: &Record) -> bool {
-    let lacks_a_field = [record.event, record.process, record.resource].iter().any(|field| field.is_empty());
-    record.is_unfinished && (record.stops_in == Some(Column::Event) || lacks_a_field)
-}
+    /// The meaning, the process and the resource of a whole line whose fields have all come before.
+    #[inline(always)]
+    fn recall(&self, record: &Record) -> Option<(Meaning, i32, i32)> {
+        let meaning = self.meanings.get(record.event).filter(|_| !record.is_unfinished)?;
+        Some((meaning, self.processes.get(record.process)?, self.resources.get(record.resource)?))
+    }
 
-impl Rolls {
-    /// Whether the record stops at what may be only the start of a name.
-    #[cold]
-    fn may_be_cut(&self, record: &Record, dialect: &Dialect, last_resource: i32) -> bool {
-        let is_reply = matches!(dialect.meaning(record.event), Ok(Meaning::Reply(_)));
+    #[inline(never)]
+    fn look_up(&mut self, raw: &Record, dialect: &Dialect) -> Result<(Meaning, i32, i32), Flaw> {
+        let [event, process, resource] = [raw.event, raw.process, raw.resource].map(raw.tidy);
+        let record = &Record { event, process, resource, ..*raw };
+        if record.is_unfinished && self.may_be_cut(record, dialect) {
+            self.torn = Some(record.mark.line);
+            return Ok((Meaning::Ignore, 0, 0));
+        }
+        let flaw = |message| Flaw::new(record.mark.line, message);
+        let meaning = dialect.meaning(record.event).map_err(flaw)?;
+        if !meaning.is_addressed() {
+            return Ok((meaning, 0, 0));
+        }
+        let process = self.rolls.processes.number(record.process).map_err(flaw)?;
+        let resource = self.rolls.resources.number(record.resource).map_err(flaw)?;
+        self.meanings.insert(raw.event, meaning);
+        self.processes.insert(raw.process, process);
+        self.resources.insert(raw.resource, resource);
+        Ok((meaning, process, resource))
+    }
+
+    /// Whether a line without an end lacks a field, or stops at what may be only the start of one.
+    fn may_be_cut(&self, record: &Record, dialect: &Dialect) -> bool {
+        let Rolls { processes, resources } = &self.rolls;
+        let Ok(meaning) = dialect.meaning(record.event) else {
+            return record.event.is_empty() || record.stops_in == Some(Column::Event);
+        };
+        // A reply is about the resource of its input.
+        let is_due = matches!(meaning, Meaning::Reply(_))
+            && resources.name(self.last_resource as usize).as_bytes() == record.resource;
         match record.stops_in {
-            // A reply is about the resource of its input.
-            Some(Column::Resource)
-                if is_reply && self.resources.name(last_resource as usize).as_bytes() == record.resource =>
-            {
-                false
-            }
-            Some(Column::Process) => self.processes.extends(record.process),
-            Some(Column::Resource) => self.resources.extends(record.resource),
+            _ if !meaning.is_addressed() => false,
+            _ if record.process.is_empty() || record.resource.is_empty() => true,
+            Some(Column::Process) => processes.extends(record.process),
+            Some(Column::Resource) => resources.extends(record.resource) && !is_due,
             _ => false,
         }
-    }
-
-    /// `None` for a record that is to be ignored.
-    #[inline(always)]
-    fn event(&mut self, record: &Record, dialect: &Dialect) -> Result<Option<Event>, String> {
-        let meaning = dialect.meaning(record.event)?;
-        let (process, resource) = match meaning {
-            Meaning::Ignore => return Ok(None),
-            Meaning::Input(kind) if !kind.is_call() => (0, 0),
-            _ => (self.processes.number(record.process)?, self.resources.number(record.resource)?),
-        };
-        Ok(match meaning {
-            Meaning::Input(kind) => Some(Event::Input(Input { kind, process, resource })),
-            Meaning::Reply(kind) => Some(Event::Reply(Reply { kind, process, resource })),
-            Meaning::Ignore => None,
-        })
     }
 }

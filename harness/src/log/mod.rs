@@ -10,6 +10,7 @@ mod hashing;
 mod mark;
 mod records;
 mod roll;
+mod spellings;
 mod survey;
 mod text;
 mod times;
@@ -19,7 +20,7 @@ use crate::settings::Settings;
 use crate::{Error, Report};
 use arbcheck_oracles::spec::Spec;
 use arbcheck_reports::Scenario;
-use audit::{Audit, Reading};
+use audit::{Alert, Audit, Reading};
 use dialect::{Dialect, Mapping};
 use entries::Entries;
 use hashing::Hashing;
@@ -128,11 +129,15 @@ impl Log {
 
     /// Reads the log. An error means that it could not be judged; a fault is a finding in the report.
     pub fn run(self) -> Result<Report, Error> {
-        self.follow(|_| {})
+        self.read(None)
     }
 
     /// As [`run`](Self::run), and passes on a line of text for each fault as soon as it is read.
     pub fn follow(self, mut alert: impl FnMut(&str)) -> Result<Report, Error> {
+        self.read(Some(&mut alert))
+    }
+
+    fn read(self, alert: Option<Alert>) -> Result<Report, Error> {
         let started = Instant::now();
         let spec = self.settings.load_spec()?;
         let mut source = self.open().map_err(|error| {
@@ -141,22 +146,17 @@ impl Log {
         let mut report;
         if self.sha256 {
             let mut source = Hashing::new(source);
-            report = self.audit(&spec, &mut source, &mut alert)?;
+            report = self.audit(&spec, &mut source, alert)?;
             let is_whole = !self.reading.fail_fast || report.findings.is_empty();
             report.provenance.files.extend(is_whole.then(|| source.finish(self.name())));
         } else {
-            report = self.audit(&spec, &mut source, &mut alert)?;
+            report = self.audit(&spec, &mut source, alert)?;
         }
         report.provenance.command = self.command();
         Ok(Report { subject: self.name(), seconds: started.elapsed().as_secs_f64(), ..report })
     }
 
-    fn audit(
-        &self,
-        spec: &Spec,
-        source: &mut dyn Read,
-        alert: &mut dyn FnMut(&str),
-    ) -> Result<Report, Error> {
+    fn audit(&self, spec: &Spec, source: &mut dyn Read, alert: Option<Alert>) -> Result<Report, Error> {
         let dialect = Dialect::new(&self.mapping).map_err(Error)?;
         let processes = match &self.priorities[..] {
             [] => Roll::open_to_processes(),
@@ -164,11 +164,9 @@ impl Log {
         };
         let priorities = self.priorities.iter().map(|&(_, priority)| priority).collect();
         let audit = Audit::new(spec, priorities, self.reading).map_err(Error)?;
-        Entries::new(source, dialect, processes).and_then(|entries| audit.run(entries, alert)).map_err(
-            |Flaw { line, message }| {
-                Error(format!("{}:{line}: {}", self.name(), arbcheck_reports::printable(&message)))
-            },
-        )
+        audit.run(source, &dialect, Entries::new(processes), alert).map_err(|Flaw { line, message }| {
+            Error(format!("{}:{line}: {}", self.name(), arbcheck_reports::printable(&message)))
+        })
     }
 
     /// The command that reads the log in the same way.

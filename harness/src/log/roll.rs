@@ -50,7 +50,6 @@ impl Roll {
     }
 
     /// The number for a name. A new name gets the lowest that is free.
-    #[inline(always)]
     pub fn number(&mut self, name: &[u8]) -> Result<i32, String> {
         match self.numbers.get(name) {
             Some(&number) => Ok(number),
@@ -58,7 +57,6 @@ impl Roll {
         }
     }
 
-    #[inline(never)]
     fn enrol(&mut self, name: &str) -> Result<i32, String> {
         if let Some(&number) = self.numbers.get(name.as_bytes()) {
             return Ok(number);

@@ -52,7 +52,7 @@ impl Sum {
 impl Stopwatch {
     /// The time of a line, if it has one that can be read.
     #[inline]
-    pub fn read(&mut self, mark: &Mark) -> Option<f64> {
+    pub fn read(&mut self, mark: Mark) -> Option<f64> {
         let Some(Moment { value, in_seconds }) = Moment::parse(mark.time()?) else {
             self.first_unreadable.get_or_insert(mark.line);
             return None;

@@ -21,10 +21,7 @@ fn a_lagging_reply_is_blamed_for_what_every_order_breaks() {
     let double = deferred("request 0 0; request 1 0; grant 0 0; request 2 1; grant 1 0");
     assert_eq!(double.findings[0].violates, ["conformance", "mutual-exclusion"]);
     assert_eq!(lines(&double.findings[0]), [2, 3, 6]);
-    assert!(
-        double.to_string().contains("line 6: `grant 1 0` shows a fault, where the spec has deny 1 0"),
-        "{double}"
-    );
+    assert!(double.to_string().contains("line 6: `grant 1 0` comes where the spec has deny 1 0"), "{double}");
 
     // The grant may answer the second request, which comes after the free.
     let unclear = deferred("request 0 0; grant 0 0; request 1 0; free 0 0; request 1 0; grant 1 0");

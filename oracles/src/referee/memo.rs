@@ -131,6 +131,12 @@ impl Edge {
             && (count < 2 || is(&replies[1], 1))
     }
 
+    /// Whether it leads to another situation.
+    #[inline(always)]
+    pub fn changes(&self, wrapper: &Wrapper) -> bool {
+        (self.next != wrapper.node) | (self.leaving != 0)
+    }
+
     #[inline(always)]
     pub fn take(&mut self, wrapper: &mut Wrapper) {
         self.hits += 1;

@@ -36,11 +36,31 @@ impl Referee {
     /// Whether these replies to a call that returned OK are already known to be clean.
     #[inline(always)]
     pub fn foresees(&self, ticket: Ticket, replies: &[Reply]) -> bool {
-        let resource = ticket.input.resource as usize;
-        ticket.edge != NO_EDGE
-            && self.memo.alternatives(ticket.edge as usize).any(|edge| {
-                self.memo.edges[edge].matches(&self.wrappers[resource], resource, Status::OK, replies)
-            })
+        self.known_edge(ticket, replies).is_some()
+    }
+
+    /// Judges such replies, and says whether they have changed anything. Others get `None`.
+    #[inline(always)]
+    pub fn judge_foreseen(&mut self, ticket: Ticket, replies: &[Reply]) -> Option<bool> {
+        let (edge, resource) = (self.known_edge(ticket, replies)?, ticket.input.resource as usize);
+        self.count(resource, ticket.rule);
+        let (edge, wrapper) = (&mut self.memo.edges[edge], &mut self.wrappers[resource]);
+        let changes = edge.changes(wrapper);
+        edge.take(wrapper);
+        Some(changes)
+    }
+
+    #[inline(always)]
+    fn known_edge(&self, ticket: Ticket, replies: &[Reply]) -> Option<usize> {
+        let (resource, mut at) = (ticket.input.resource as usize, ticket.edge as usize);
+        while ticket.edge != NO_EDGE && at != 0 {
+            let edge = &self.memo.edges[at];
+            if edge.matches(&self.wrappers[resource], resource, Status::OK, replies) {
+                return Some(at);
+            }
+            at = edge.alternative as usize;
+        }
+        None
     }
 
     /// The states that the spec may be in. There is none once the arbiter has left it.

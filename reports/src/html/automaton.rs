@@ -26,6 +26,7 @@ const CROSS: char = '✗';
 pub(super) struct Automaton {
     states: Vec<State>,
     curves: Vec<Curve>,
+    /// Each with the middle of its right edge.
     labels: Vec<(Point, String)>,
     /// Points that the picture must include.
     extent: Vec<Point>,
@@ -53,6 +54,8 @@ struct Curve {
     class: String,
     /// Whether it is drawn from its target to its source.
     reversed: bool,
+    /// The points at which its segments meet.
+    joints: Vec<Point>,
 }
 
 impl Automaton {
@@ -110,10 +113,28 @@ impl Automaton {
 
         let mut picture = Self::default();
         graph.do_it(false, false, false, &mut picture);
+        picture.place_labels();
         for (state, node) in states.iter_mut().zip(nodes) {
             (state.centre, state.size) = (graph.pos(node).center(), graph.pos(node).size(false));
         }
         Some(Self { states, ..picture })
+    }
+
+    /// The layout leaves a label's room on the left of its arrow, which may have been straightened away from it.
+    fn place_labels(&mut self) {
+        for (place, label) in &mut self.labels {
+            let width = (label.chars().count() * UNIT) as f64;
+            let is_beside =
+                |joint: &&Point| joint.x > place.x && (joint.y - place.y).abs() < 3.0 * UNIT as f64;
+            let joints = self.curves.iter().flat_map(|curve| &curve.joints).filter(is_beside);
+            let arrow = joints.map(|joint| joint.x).fold(f64::INFINITY, f64::min);
+            place.x += width / 2.0;
+            if arrow - place.x < width {
+                place.x = place.x.max(arrow - UNIT as f64);
+            }
+            self.extent
+                .extend([place.add(Point::splat(UNIT as f64)), place.sub(Point::new(width, UNIT as f64))]);
+        }
     }
 
     /// The top left corner of the picture, and its size.
@@ -173,8 +194,6 @@ impl RenderBackend for Automaton {
         let top = centre.y - (text.lines().count() * UNIT) as f64 / 2.0;
         for (index, line) in text.lines().enumerate().step_by(2) {
             let place = Point::new(centre.x, top + ((index + 1) * UNIT) as f64);
-            let half = Point::new((line.chars().count() * UNIT) as f64 / 2.0, UNIT as f64);
-            self.extent.extend([place.sub(half), place.add(half)]);
             self.labels.push((place, line.into()));
         }
     }
@@ -194,8 +213,9 @@ impl RenderBackend for Automaton {
             format!("{before}{:.0},{:.0}{between}{:.0},{:.0}", a.x, a.y, b.x, b.y)
         };
         self.extent.extend(path.iter().flat_map(|&(a, b)| [a, b]));
+        let joints = path.iter().skip(1).map(|&(_, joint)| joint).collect();
         let path = path.iter().enumerate().map(segment).collect::<Vec<_>>().join(" ");
-        self.curves.push(Curve { path, class: class.unwrap_or_default(), reversed });
+        self.curves.push(Curve { path, class: class.unwrap_or_default(), reversed, joints });
     }
 
     fn draw_line(&mut self, _: Point, _: Point, _: &StyleAttr, _: Option<String>) {}

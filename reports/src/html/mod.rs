@@ -6,7 +6,7 @@ mod timeline;
 
 use crate::synopsis::{INVALID_NUMBERS, inputs};
 use crate::wording::{self, grouped, printable_lines};
-use crate::{Comparison, Minimality, Outcome, Report, Size, Step, Transition, Verdict};
+use crate::{Comparison, Minimality, Report, Size, Step, Transition, Verdict};
 use askama::Template;
 use automaton::Automaton;
 use sequence::Sequence;
@@ -94,28 +94,10 @@ impl ReportPage<'_> {
     fn number(&self, number: &u64) -> String {
         grouped(*number)
     }
-
-    /// What the check left out, and what it tried for but never reached.
-    fn untested(&self) -> Vec<String> {
-        let Report { left_out, coverage, properties, .. } = self.report;
-        let unexercised = properties.iter().filter(|property| property.outcome == Outcome::NotExercised);
-        let unreached = coverage.cells.iter().filter(|cell| cell.hits == 0);
-        let lists = [
-            ("properties whose premise never came up", unexercised.map(|it| it.name.clone()).collect()),
-            ("cells that no input reached", unreached.map(|cell| format!("`{}`", cell.name)).collect()),
-            ("topologies that it declined", sizes(&coverage.declined)),
-        ];
-        let lists = lists.iter().filter(|(_, items)| !items.is_empty());
-        left_out
-            .iter()
-            .cloned()
-            .chain(lists.map(|(what, items)| format!("{what}: {}", items.join(", "))))
-            .collect()
-    }
 }
 
 fn sizes(sizes: &[Size]) -> Vec<String> {
-    sizes.iter().map(|Size { processes, resources }| format!("{processes}×{resources}")).collect()
+    sizes.iter().map(Size::to_string).collect()
 }
 
 /// The class that colours a verdict, an outcome or a change.

@@ -3,7 +3,7 @@
 use super::timeline::Timeline;
 use crate::fold::{Line, outline};
 use crate::synopsis::clip;
-use crate::{Fault, Names, Step};
+use crate::{Answer, Fault, Names, Step};
 use arbcheck_oracles::InputKind;
 use askama::Template;
 use std::collections::BTreeSet;
@@ -35,6 +35,8 @@ struct Row {
     /// Empty for a gap.
     number: String,
     messages: Vec<Message>,
+    /// Whether there is anything to compare.
+    has_answer: bool,
     expected: Vec<String>,
     observed: String,
     remarks: String,
@@ -107,6 +109,9 @@ impl Row {
         Self {
             number: step.number(position),
             messages,
+            has_answer: step.input.is_call()
+                || !step.expected.is_empty()
+                || step.observed != Some(Answer::default()),
             expected: step.expected.iter().map(|answer| names.answer(answer)).collect(),
             observed: step.observed.as_ref().map_or("no return".into(), |answer| clip(names.answer(answer))),
             remarks: step.remarks(),

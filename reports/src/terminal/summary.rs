@@ -2,7 +2,7 @@
 
 use super::{DOUBT, ERROR, GOOD, MARGIN, Page};
 use crate::wording::counted;
-use crate::{Diagram, Outcome, Report, Timing, Verdict};
+use crate::{Diagram, Outcome, Report, Timing, Verdict, printable};
 use std::fmt;
 
 impl Page<'_> {
@@ -14,10 +14,7 @@ impl Page<'_> {
         self.properties(f)?;
         self.field(f, "fixed", report.fixed.iter().map(ToString::to_string))?;
         self.field(f, "open waits", report.open_waits.iter().map(|wait| report.open_wait(wait)))?;
-        let times = report.timings.iter().flat_map(Timing::rows).map(|[priority, span, count, mean, longest, line]| {
-            format!("priority {priority}, {span} {count} times: mean {mean}, longest {longest} (from line {line})")
-        });
-        self.field(f, "times", times)?;
+        self.field(f, "times", report.timings.iter().flat_map(Timing::rows).map(timing))?;
         self.field(f, "diagram", report.diagrams.iter().flat_map(Diagram::lines))?;
         self.field(f, "coverage", report.coverage.lines())?;
         self.field(f, "guarantees", &report.guarantees)?;
@@ -39,7 +36,7 @@ impl Page<'_> {
                 premises => format!(", premise met {}", counted(premises, "time")),
             };
             let outcome = self.paint(style, &outcome.to_string());
-            writeln!(f, "{label} {:width$}  {outcome}{premises}", property.name)?;
+            writeln!(f, "{label} {:width$}  {outcome}{premises}", printable(&property.name))?;
             label = " ".repeat(MARGIN + 1);
         }
         Ok(())
@@ -56,6 +53,10 @@ impl Page<'_> {
         let verdict = self.paint(style, &verdict.to_string());
         writeln!(f, "{verdict}: {} ({seconds:.1} s{seed})", self.report.tally())
     }
+}
+
+fn timing([priority, span, count, mean, longest, line]: [String; 6]) -> String {
+    format!("priority {priority}, {span}: count {count}, mean {mean}, longest {longest} (from line {line})")
 }
 
 fn outcome_style(outcome: Outcome) -> anstyle::Style {

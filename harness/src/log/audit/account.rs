@@ -22,8 +22,7 @@ const MOST_SENTENCES: usize = 10;
 impl Audit<'_> {
     /// One line about the open exchange, which its last reply has made wrong.
     pub(super) fn forewarning(&self, rolls: &Rolls) -> String {
-        let open = self.open.as_ref().expect("a reply has just been added to it");
-        warning(open, open.input.resource as usize, &[CONFORMANCE], rolls)
+        warning(&self.open, self.open.input.resource as usize, &[CONFORMANCE], rolls)
     }
 
     /// One line about an incident, unless a forewarning has said it all.
@@ -144,7 +143,7 @@ impl Audit<'_> {
                 report.open_waits.push(OpenWait {
                     process,
                     resource,
-                    since: wait.since.to_log_line(),
+                    since: wait.since().to_log_line(),
                     properties,
                 });
             }
@@ -224,7 +223,7 @@ impl Audit<'_> {
 }
 
 fn warning(at: &Exchange, resource: usize, violates: &[&str], rolls: &Rolls) -> String {
-    let last = at.marks.last().map(Mark::to_log_line).unwrap_or_default();
+    let last = at.marks.iter().last().map(Mark::to_log_line).unwrap_or_default();
     let time = last.time.map(|time| format!(", time {time}")).unwrap_or_default();
     printable(&format!(
         "line {}{time}: {} on resource {}",

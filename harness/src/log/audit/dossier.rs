@@ -4,6 +4,8 @@ use super::exchange::Exchange;
 use crate::log::mark::Mark;
 use crate::log::times::{Span, Stopwatch};
 use arbcheck_oracles::ltl::Monitors;
+use arbcheck_oracles::referee::Referee;
+use arbcheck_oracles::spec::Spec;
 use arbcheck_oracles::{InputKind, Process, ReplyKind};
 use smallvec::SmallVec;
 
@@ -28,14 +30,24 @@ pub(super) enum Phase {
 pub(super) struct Stay {
     pub process: Process,
     pub holds: bool,
-    /// The request of a waiter. Of a holder's grant, only the line is kept.
-    pub since: Mark,
+    /// That of the request or the grant.
+    line: u64,
+    /// Those of a request that has had to wait.
+    columns: Box<[u8]>,
     time: Option<f64>,
+}
+
+impl Stay {
+    pub fn since(&self) -> Mark<'_> {
+        Mark { line: self.line, columns: &self.columns }
+    }
 }
 
 #[derive(Clone)]
 pub(super) struct Dossier {
     pub phase: Phase,
+    /// Whether a waiter's free ends its wait.
+    withdrawal: bool,
     /// The line from which the spec has no say.
     pub deviated: Option<u64>,
     pub stays: Vec<Stay>,
@@ -45,8 +57,8 @@ pub(super) struct Dossier {
 }
 
 impl Dossier {
-    pub fn new(phase: Phase) -> Self {
-        Self { phase, deviated: None, stays: Vec::new(), context: Vec::new() }
+    pub fn new(phase: Phase, spec: &Spec) -> Self {
+        Self { phase, withdrawal: spec.withdrawal(), deviated: None, stays: Vec::new(), context: Vec::new() }
     }
 
     #[inline(always)]
@@ -63,22 +75,46 @@ impl Dossier {
         self.stays.iter().position(|stay| stay.process == process)
     }
 
+    /// Follows the stays, and keeps the exchange if it bears on later ones.
+    pub fn file(
+        &mut self,
+        resource: usize,
+        exchange: &Exchange,
+        is_taken: bool,
+        referee: &Referee,
+        stopwatch: &mut Stopwatch,
+    ) {
+        let mut bears = exchange.input.kind == InputKind::Tick;
+        if is_taken && exchange.resource() == Some(resource) {
+            bears |= self.note_input(exchange, stopwatch);
+        }
+        if self.note_replies(resource, exchange, stopwatch) || bears {
+            self.remember(exchange, referee.members(resource));
+        }
+    }
+
     /// Follows the request or free of an exchange, and says whether it has begun or ended a stay.
     #[inline(always)]
-    pub fn note_input(&mut self, exchange: &Exchange, withdrawal: bool, stopwatch: &mut Stopwatch) -> bool {
-        let (process, mark) = (exchange.input.process as Process, &exchange.marks[0]);
+    fn note_input(&mut self, exchange: &Exchange, stopwatch: &mut Stopwatch) -> bool {
+        let (process, mark) = (exchange.input.process as Process, exchange.marks.get(0));
         match (exchange.input.kind, self.find(process)) {
             (InputKind::Request, None) => {
                 let answer = exchange.replies.iter().find(|reply| reply.process == exchange.input.process);
-                let since = match answer.map(|reply| reply.kind) {
+                let columns = match answer.map(|reply| reply.kind) {
                     Some(ReplyKind::DENY) => return false,
-                    Some(ReplyKind::GRANT) => Mark::at(mark.line),
-                    _ => mark.clone(),
+                    Some(ReplyKind::GRANT) => Box::default(),
+                    _ => mark.columns.into(),
                 };
-                self.stays.push(Stay { process, holds: false, since, time: stopwatch.read(mark) });
+                self.stays.push(Stay {
+                    process,
+                    holds: false,
+                    line: mark.line,
+                    columns,
+                    time: stopwatch.read(mark),
+                });
                 true
             }
-            (InputKind::Free, Some(at)) if self.stays[at].holds || withdrawal => {
+            (InputKind::Free, Some(at)) if self.stays[at].holds || self.withdrawal => {
                 self.end(at, mark, stopwatch);
                 true
             }
@@ -88,7 +124,7 @@ impl Dossier {
 
     /// Follows the replies of an exchange, and says whether any bears on later ones.
     #[inline(always)]
-    pub fn note_replies(&mut self, resource: usize, exchange: &Exchange, stopwatch: &mut Stopwatch) -> bool {
+    fn note_replies(&mut self, resource: usize, exchange: &Exchange, stopwatch: &mut Stopwatch) -> bool {
         let mut bears = false;
         for (reply, mark) in exchange.replies_on(resource) {
             let process = reply.process as Process;
@@ -96,11 +132,16 @@ impl Dossier {
             bears |= reply.kind != ReplyKind::DENY || stay.is_some();
             match (reply.kind, stay) {
                 (ReplyKind::GRANT, None | Some((_, false))) => {
-                    let hold =
-                        Stay { process, holds: true, since: Mark::at(mark.line), time: stopwatch.read(mark) };
+                    let hold = Stay {
+                        process,
+                        holds: true,
+                        line: mark.line,
+                        columns: Box::default(),
+                        time: stopwatch.read(mark),
+                    };
                     if let Some((at, _)) = stay {
                         let wait = self.stays.swap_remove(at);
-                        stopwatch.count(process, Span::Waiting, wait.since.line, wait.time, hold.time);
+                        stopwatch.count(process, Span::Waiting, wait.line, wait.time, hold.time);
                     }
                     self.stays.push(hold);
                 }
@@ -114,17 +155,17 @@ impl Dossier {
     }
 
     #[inline(always)]
-    fn end(&mut self, at: usize, mark: &Mark, stopwatch: &mut Stopwatch) {
-        let Stay { process, holds, since, time } = self.stays.swap_remove(at);
+    fn end(&mut self, at: usize, mark: Mark, stopwatch: &mut Stopwatch) {
+        let Stay { process, holds, line, time, .. } = self.stays.swap_remove(at);
         if holds {
             let end = stopwatch.read(mark);
-            stopwatch.count(process, Span::Holding, since.line, time, end);
+            stopwatch.count(process, Span::Holding, line, time, end);
         }
     }
 
     /// Adds an exchange to the context, and forgets those whose parties are no longer members.
     #[inline(always)]
-    pub fn remember(&mut self, exchange: Exchange, referee_members: &[Process]) {
+    fn remember(&mut self, exchange: &Exchange, referee_members: &[Process]) {
         let members =
             if let Phase::Watched(monitors) = &self.phase { monitors.members() } else { referee_members };
         if members.is_empty() {
@@ -139,7 +180,7 @@ impl Dossier {
             _ => exchange.parties().filter(|party| members.contains(party)).collect(),
         };
         if !parties.is_empty() {
-            self.context.push((exchange, parties));
+            self.context.push((exchange.clone(), parties));
         }
         // The oldest half goes on showing how a long hold began.
         if self.context.len() > MOST_CONTEXT {

@@ -1,6 +1,7 @@
 //! An input of a log with its replies.
 
-use crate::log::mark::Mark;
+use crate::log::entries::Event;
+use crate::log::mark::{Mark, Marks};
 use arbcheck_oracles::{Input, Process, Reply};
 use smallvec::SmallVec;
 
@@ -10,25 +11,35 @@ pub(super) struct Exchange {
     pub input: Input,
     pub replies: SmallVec<[Reply; 2]>,
     /// That of the input, unless it is a poll, and then that of each reply.
-    pub marks: SmallVec<[Mark; 2]>,
+    pub marks: Marks,
     /// Whether the spec has allowed it.
     pub conforms: bool,
 }
 
 impl Exchange {
+    /// One with no line yet.
     #[inline(always)]
-    pub fn new(input: Input, mark: Mark) -> Self {
-        let mut exchange = Self { input, ..Self::unprompted([]) };
-        exchange.marks.push(mark);
+    pub fn blank() -> Self {
+        Self { input: Input::POLL, replies: SmallVec::new(), marks: Marks::default(), conforms: false }
+    }
+
+    /// One line on its own.
+    #[inline(always)]
+    pub fn new(event: Event, mark: Mark) -> Self {
+        let mut exchange = Self::blank();
+        match event {
+            Event::Input(input) => exchange.restart(input, mark),
+            Event::Reply(reply) => exchange.push(reply, mark),
+        }
         exchange
     }
 
+    /// Starts again with this input, in the same buffers.
     #[inline(always)]
-    pub fn unprompted(replies: impl IntoIterator<Item = (Reply, Mark)>) -> Self {
-        let mut exchange =
-            Self { input: Input::POLL, replies: SmallVec::new(), marks: SmallVec::new(), conforms: false };
-        replies.into_iter().for_each(|(reply, mark)| exchange.push(reply, mark));
-        exchange
+    pub fn restart(&mut self, input: Input, mark: Mark) {
+        self.input = input;
+        self.replies.clear();
+        self.marks.restart(mark);
     }
 
     #[inline(always)]
@@ -39,7 +50,7 @@ impl Exchange {
 
     /// Its first line.
     pub fn line(&self) -> u64 {
-        self.marks.first().map_or(0, |mark| mark.line)
+        self.marks.iter().next().map_or(0, |mark| mark.line)
     }
 
     /// The resource of a request or a free.
@@ -50,9 +61,11 @@ impl Exchange {
 
     /// The replies about one resource.
     #[inline(always)]
-    pub fn replies_on(&self, resource: usize) -> impl Iterator<Item = (&Reply, &Mark)> {
-        let marks = &self.marks[self.marks.len() - self.replies.len()..];
-        self.replies.iter().zip(marks).filter(move |(reply, _)| reply.resource as usize == resource)
+    pub fn replies_on(&self, resource: usize) -> impl Iterator<Item = (&Reply, Mark<'_>)> {
+        let placed = self.replies.iter().zip(self.marks.len() - self.replies.len()..);
+        placed
+            .filter(move |(reply, _)| reply.resource as usize == resource)
+            .map(|(reply, at)| (reply, self.marks.get(at)))
     }
 
     /// The sender and the receivers.

@@ -54,9 +54,9 @@ impl Audit<'_> {
                 if !(deferred || mid_run || holds_only) {
                     // Only frees have come so far, and they were taken for inputs of a whole log.
                     (self.unasked_grant, self.reading.holds_only) = (Some(line), true);
-                    (self.open, self.incidents, self.steps) = (None, Vec::new(), 0);
+                    (self.is_open, self.incidents, self.steps) = (false, Vec::new(), 0);
                     self.referee = Referee::new(self.spec, self.referee.topology());
-                    self.dossiers.fill(Dossier::new(Phase::Unknown));
+                    self.dossiers.fill(Dossier::new(Phase::Unknown, self.spec));
                 }
             }
             _ => {}
@@ -64,19 +64,17 @@ impl Audit<'_> {
         Ok(())
     }
 
-    #[inline]
     pub(super) fn watch_alone(&mut self, event: Event, mark: Mark) {
-        match event {
-            Event::Reply(reply) => self.watch(reply.resource as usize, Exchange::unprompted([(reply, mark)])),
-            Event::Input(input) if input.kind == InputKind::Free => {
-                self.watch(input.resource as usize, Exchange::new(input, mark));
-            }
-            Event::Input(_) => {}
+        if let Event::Reply(Reply { resource, .. })
+        | Event::Input(Input { kind: InputKind::Free, resource, .. }) = event
+        {
+            self.watch(resource as usize, event, mark);
         }
     }
 
     /// Shows the monitors a free, or one reply.
-    pub(super) fn watch(&mut self, resource: usize, exchange: Exchange) {
+    pub(super) fn watch(&mut self, resource: usize, event: Event, mark: Mark) {
+        let exchange = Exchange::new(event, mark);
         let Watch { properties, places, violations, tally, .. } = &mut self.watch;
         let rules = Rules { properties, topology: self.referee.topology(), withdrawal: true };
         let reply = exchange.replies.first().map(|reply| (reply.kind, reply.process as Process));
@@ -105,20 +103,21 @@ impl Audit<'_> {
             let faults = violations.drain(..).map(fault).collect();
             self.incidents.push(self.incident(resource, &exchange, faults));
         }
-        self.file(resource, exchange, true);
+        self.file(resource, &exchange, true);
     }
 
     /// Hands a resource to the referee, if this reply shows that it was free.
     #[cold]
     pub(super) fn catches_up(&mut self, Reply { kind, process, resource }: Reply) -> bool {
         let dossier = &mut self.dossiers[resource as usize];
-        let is_prompt_grant = self.open.as_ref().is_some_and(|Exchange { input, replies, .. }| {
-            kind == ReplyKind::GRANT && *input == Input::request(process, resource) && replies.is_empty()
-        });
+        let is_first_reply = self.is_open && self.open.replies.is_empty();
+        let is_prompt_grant = is_first_reply
+            && kind == ReplyKind::GRANT
+            && self.open.input == Input::request(process, resource);
         let is_free = dossier.stays.is_empty() && !matches!(dossier.phase, Phase::Dropped(_));
         let catches_up = self.watch.can_catch_up && is_prompt_grant && is_free;
         if catches_up {
-            *dossier = Dossier::new(Phase::Judged);
+            *dossier = Dossier::new(Phase::Judged, self.spec);
         }
         catches_up
     }

@@ -10,7 +10,7 @@ use crate::log::entries::Event;
 use crate::log::mark::Mark;
 use arbcheck_oracles::referee::{Agreed, Channel, Delivery, Fault, Referee};
 use arbcheck_oracles::spec::Stimulus;
-use arbcheck_oracles::{Input, Reply, Status};
+use arbcheck_oracles::{Input, Status};
 use std::collections::VecDeque;
 
 /// Past either of these, a resource is left undecided.
@@ -22,13 +22,13 @@ pub(super) struct Mailbox {
     backlogs: Vec<Backlog>,
 }
 
-/// The lines about one resource that have not been paired yet.
+/// The lines about one resource that have not been paired yet, each on its own.
 #[derive(Clone, Default)]
 struct Backlog {
-    inputs: VecDeque<(Input, Mark)>,
+    inputs: VecDeque<Exchange>,
     /// How many of the inputs the channel has.
     posted: usize,
-    replies: VecDeque<(Reply, Mark)>,
+    replies: VecDeque<Exchange>,
     /// Violations were seen in one order, and might not be in another.
     is_doubtful: bool,
 }
@@ -48,9 +48,7 @@ impl Backlog {
     /// Its lines in the order of the log, each on its own.
     fn take_lines(&mut self) -> Vec<Exchange> {
         let Self { inputs, replies, .. } = std::mem::take(self);
-        let inputs = inputs.into_iter().map(|(input, mark)| Exchange::new(input, mark));
-        let mut lines: Vec<_> =
-            inputs.chain(replies.into_iter().map(|it| Exchange::unprompted([it]))).collect();
+        let mut lines: Vec<_> = inputs.into_iter().chain(replies).collect();
         lines.sort_by_key(Exchange::line);
         lines
     }
@@ -67,8 +65,7 @@ impl Audit<'_> {
             Event::Input(input) if input.kind.is_call() => {
                 self.take_lagging_on(input.resource as usize, event, mark)
             }
-            _ => (0..self.dossiers.len())
-                .for_each(|resource| self.take_lagging_on(resource, event, mark.clone())),
+            _ => (0..self.dossiers.len()).for_each(|resource| self.take_lagging_on(resource, event, mark)),
         }
     }
 
@@ -80,12 +77,12 @@ impl Audit<'_> {
         let (backlog, line) = (&mut backlogs[resource], mark.line);
         match event {
             Event::Input(Input::SETTLE) if channel.explains_silence(referee, resource) => {}
-            Event::Input(Input::SETTLE) => return self.give_up(resource, Exchange::new(Input::SETTLE, mark)),
-            Event::Input(input) => backlog.inputs.push_back((input, mark)),
+            Event::Input(Input::SETTLE) => return self.give_up(resource, Exchange::new(event, mark)),
+            Event::Input(_) => backlog.inputs.push_back(Exchange::new(event, mark)),
             Event::Reply(reply) if channel.explains(referee, reply) => {
-                backlog.replies.push_back((reply, mark))
+                backlog.replies.push_back(Exchange::new(event, mark))
             }
-            Event::Reply(reply) => return self.give_up(resource, Exchange::unprompted([(reply, mark)])),
+            Event::Reply(_) => return self.give_up(resource, Exchange::new(event, mark)),
         }
         self.pair(resource);
         while self.post(resource, line) {
@@ -103,15 +100,14 @@ impl Audit<'_> {
             self.drop_resource(resource, line);
             return false;
         }
-        let Some((input, mark)) = backlog.inputs.get(backlog.posted).filter(|_| !channel.owes(resource))
-        else {
+        let Some(next) = backlog.inputs.get(backlog.posted).filter(|_| !channel.owes(resource)) else {
             return false;
         };
-        if channel.post(referee, resource, *input) {
+        if channel.post(referee, resource, next.input) {
             backlog.posted += 1;
             return true;
         }
-        let forbidden = Exchange::new(*input, mark.clone());
+        let forbidden = next.clone();
         *backlog = Backlog::default();
         self.blame_client(resource, &forbidden);
         false
@@ -127,9 +123,11 @@ impl Audit<'_> {
             let (backlog, verdict) = (&mut backlogs[resource], channel.take_verdict(referee));
             let input = (stimulus != Stimulus::Internal).then(|| backlog.inputs.pop_front()).flatten();
             backlog.posted -= usize::from(input.is_some());
-            let mut exchange =
-                input.map_or(Exchange::unprompted([]), |(input, mark)| Exchange::new(input, mark));
-            backlog.replies.drain(..replies).for_each(|(reply, mark)| exchange.push(reply, mark));
+            let mut exchange = input.unwrap_or_else(Exchange::blank);
+            backlog
+                .replies
+                .drain(..replies)
+                .for_each(|line| exchange.push(line.replies[0], line.marks.get(0)));
             exchange.conforms = true;
             if let Some(verdict) = verdict {
                 if verdict.undecided && !std::mem::replace(&mut backlog.is_doubtful, true) {
@@ -143,7 +141,7 @@ impl Audit<'_> {
                 }
             }
             self.steps += u64::from(exchange.input.kind.is_call());
-            self.file(resource, exchange, status == Status::OK);
+            self.file(resource, &exchange, status == Status::OK);
         }
     }
 
@@ -153,7 +151,7 @@ impl Audit<'_> {
         let (Mailbox { channel, backlogs }, referee) = self.mailbox();
         let backlog = &mut backlogs[resource];
         let expected = channel.take_verdict(referee).map(|verdict| verdict.expected).unwrap_or_default();
-        let unposted = backlog.inputs.iter().skip(backlog.posted).map(|&(input, _)| input);
+        let unposted = backlog.inputs.iter().skip(backlog.posted).map(|exchange| exchange.input);
         let mut faults = vec![Fault::Deviation { resource: Some(resource) }];
         faults.extend(channel.blame(referee, resource, unposted, at.input == Input::SETTLE));
         let in_flight = backlog.take_lines();
@@ -174,7 +172,7 @@ impl Audit<'_> {
             owed.extend(
                 in_flight.first().filter(|_| channel.owes(resource)).map(|first| (resource, first.line())),
             );
-            in_flight.into_iter().for_each(|exchange| self.file(resource, exchange, true));
+            in_flight.iter().for_each(|exchange| self.file(resource, exchange, true));
         }
         owed
     }

@@ -11,6 +11,7 @@ mod lagging;
 mod prompt;
 
 use super::Flaw;
+use super::dialect::Dialect;
 use super::entries::{Entries, Event, Rolls};
 use super::mark::Mark;
 use super::survey::Survey;
@@ -19,11 +20,13 @@ use crate::Report;
 use arbcheck_oracles::ltl::Symmetry;
 use arbcheck_oracles::referee::{Expected, Fault, Referee};
 use arbcheck_oracles::spec::Spec;
-use arbcheck_oracles::{Input, InputKind, Topology};
+use arbcheck_oracles::{Input, Topology};
 use dossier::{Dossier, Phase};
 use exchange::Exchange;
 use holds::Watch;
 use lagging::Mailbox;
+use std::io::Read;
+use std::ops::ControlFlow;
 
 /// What the user has said about a log.
 #[derive(Clone, Copy, Debug, Default)]
@@ -33,6 +36,9 @@ pub(super) struct Reading {
     pub holds_only: bool,
     pub fail_fast: bool,
 }
+
+/// Is told of each fault as soon as it is read.
+pub(super) type Alert<'a> = &'a mut dyn FnMut(&str);
 
 /// Something that went wrong on one resource.
 struct Incident {
@@ -55,7 +61,8 @@ pub(super) struct Audit<'a> {
     mailbox: Option<Mailbox>,
     watch: Watch,
     /// The exchange whose replies are being read.
-    open: Option<Exchange>,
+    open: Exchange,
+    is_open: bool,
     /// The last line that has been announced before its exchange was complete.
     announced: u64,
     has_requests: bool,
@@ -65,6 +72,8 @@ pub(super) struct Audit<'a> {
     stopwatch: Stopwatch,
     /// The referee reports each kind of fault once for a resource, so a long log adds no more.
     incidents: Vec<Incident>,
+    /// How many of them have been passed on.
+    told: usize,
     steps: u64,
     /// The resources that could not be judged, and why.
     undecided: Vec<(usize, &'static str)>,
@@ -95,59 +104,68 @@ impl<'a> Audit<'a> {
             referee,
             watch: Watch::new(spec, survey.is_none(), reading),
             survey,
-            open: None,
+            open: Exchange::blank(),
+            is_open: false,
             announced: 0,
             has_requests: false,
             unasked_grant: None,
             dossiers: Vec::new(),
             stopwatch: Stopwatch::default(),
             incidents: Vec::new(),
+            told: 0,
             steps: 0,
             undecided: Vec::new(),
             cut_off: None,
         })
     }
 
-    pub fn run(mut self, mut log: Entries, alert: &mut dyn FnMut(&str)) -> Result<Report, Flaw> {
+    pub fn run(
+        mut self,
+        source: impl Read,
+        dialect: &Dialect,
+        mut log: Entries,
+        mut alert: Option<Alert>,
+    ) -> Result<Report, Flaw> {
         // Names say nothing of the order in which an arbiter counts its processes.
         let needs_order =
             self.spec.symmetry() == Symmetry::None && self.survey.is_some() && !self.reading.holds_only;
-        let (mut processes, mut told, mut stopped) = (0, 0, None);
-        while let Some((event, mark)) = log.next()? {
-            let (rolls, line) = (&log.rolls, mark.line);
+        let is_eager = alert.is_some() || self.reading.fail_fast;
+        let (mut processes, mut stopped) = (0, None);
+        log.read(source, dialect, |event, mark, rolls| {
             if rolls.processes.len() > processes || rolls.resources.len() > self.dossiers.len() {
                 processes = rolls.processes.len();
                 self.make_room(rolls);
             }
             if needs_order && self.has_requests && rolls.processes.has_aliases() {
-                return Err(self.no_order(line));
+                return Err(self.no_order(mark.line));
             }
-            if self.take(event, mark)? {
-                alert(&self.forewarning(rolls));
-                if self.reading.fail_fast {
-                    self.close()?;
-                }
+            self.take(event, mark)?;
+            if is_eager && self.tell(rolls, &mut alert)? {
+                stopped = Some(mark.line);
+                return Ok(ControlFlow::Break(()));
             }
-            if told != self.incidents.len() {
-                self.incidents
-                    .iter()
-                    .skip(told)
-                    .flat_map(|it| self.warning(it, rolls))
-                    .for_each(|it| alert(&it));
-                told = self.incidents.len();
-                if self.reading.fail_fast && told > 0 {
-                    stopped = Some(line);
-                    break;
-                }
-            }
-        }
+            Ok(ControlFlow::Continue(()))
+        })?;
         self.close_last()?;
         Ok(self.account(&log, stopped))
     }
 
-    /// Says whether the event has made the open exchange wrong, whatever else is to come.
+    /// Passes on the faults that the last line has shown, and says whether to stop there.
+    fn tell(&mut self, rolls: &Rolls, alert: &mut Option<Alert>) -> Result<bool, Flaw> {
+        let mut alert = |warning: String| alert.iter_mut().for_each(|alert| alert(&warning));
+        if !self.open.replies.is_empty() && self.is_newly_doomed()? {
+            alert(self.forewarning(rolls));
+            if self.reading.fail_fast {
+                self.close()?;
+            }
+        }
+        let told = std::mem::replace(&mut self.told, self.incidents.len());
+        self.incidents.iter().skip(told).flat_map(|incident| self.warning(incident, rolls)).for_each(alert);
+        Ok(self.reading.fail_fast && self.told > 0)
+    }
+
     #[inline(always)]
-    fn take(&mut self, event: Event, mark: Mark) -> Result<bool, Flaw> {
+    fn take(&mut self, event: Event, mark: Mark) -> Result<(), Flaw> {
         if !self.has_requests {
             self.await_requests(event, mark.line)?;
         }
@@ -156,15 +174,15 @@ impl<'a> Audit<'a> {
             Event::Input(Input::TICK) if !self.spec.has_ticks() => return Err(self.no_tick(mark.line)),
             _ if self.mailbox.is_some() => self.take_lagging(event, mark),
             Event::Input(input) => self.take_input(input, mark)?,
-            Event::Reply(reply) => return self.take_reply(reply, mark),
+            Event::Reply(reply) => self.take_reply(reply, mark)?,
         }
-        Ok(false)
+        Ok(())
     }
 
     /// Widens the topology by doubling, since the referee learns its steps anew each time.
     #[cold]
     fn make_room(&mut self, Rolls { processes, resources }: &Rolls) {
-        self.dossiers.resize(resources.len(), Dossier::new(self.first_phase()));
+        self.dossiers.resize(resources.len(), Dossier::new(self.first_phase(), self.spec));
         let topology = self.referee.topology();
         if processes.len() > topology.processes() || resources.len() > topology.resources() {
             let priorities = match &mut self.survey {
@@ -185,16 +203,8 @@ impl<'a> Audit<'a> {
     }
 
     /// Follows the stays on a resource, and keeps the exchange if it bears on later ones.
-    #[inline(always)]
-    fn file(&mut self, resource: usize, exchange: Exchange, is_taken: bool) {
-        let dossier = &mut self.dossiers[resource];
-        let mut bears = exchange.input.kind == InputKind::Tick;
-        if is_taken && exchange.resource() == Some(resource) {
-            bears |= dossier.note_input(&exchange, self.spec.withdrawal(), &mut self.stopwatch);
-        }
-        if dossier.note_replies(resource, &exchange, &mut self.stopwatch) || bears {
-            dossier.remember(exchange, self.referee.members(resource));
-        }
+    fn file(&mut self, resource: usize, exchange: &Exchange, is_taken: bool) {
+        self.dossiers[resource].file(resource, exchange, is_taken, &self.referee, &mut self.stopwatch);
     }
 
     /// An incident on a resource, about which the spec has nothing to add.

@@ -3,6 +3,7 @@
 use super::exchange::Exchange;
 use super::{Audit, GIVE_PRIORITIES, Incident, needs_priorities};
 use crate::log::Flaw;
+use crate::log::entries::Event;
 use crate::log::mark::Mark;
 use crate::log::survey::{CannotInfer, Evidence};
 use arbcheck_oracles::referee::{Expected, Fault};
@@ -20,105 +21,116 @@ impl Audit<'_> {
             return Ok(());
         }
         if input.kind == InputKind::Free && !self.dossiers[input.resource as usize].is_judged() {
-            self.watch(input.resource as usize, Exchange::new(input, mark.clone()));
+            self.watch(input.resource as usize, Event::Input(input), mark);
         }
-        self.open = Some(Exchange::new(input, mark));
+        self.open.restart(input, mark);
+        self.is_open = true;
         Ok(())
     }
 
-    /// Says whether the reply has made the open exchange wrong, whatever else is to come.
     #[inline(always)]
-    pub(super) fn take_reply(&mut self, reply: Reply, mark: Mark) -> Result<bool, Flaw> {
+    pub(super) fn take_reply(&mut self, reply: Reply, mark: Mark) -> Result<(), Flaw> {
         let resource = reply.resource as usize;
         if !self.dossiers[resource].is_judged() && !self.catches_up(reply) {
-            self.watch(resource, Exchange::unprompted([(reply, mark)]));
-            return Ok(false);
+            self.watch(resource, Event::Reply(reply), mark);
+        } else if !self.is_open {
+            let remedy = "start the log where every resource is free, or add --mid-run";
+            return Err(Flaw::new(mark.line, format_args!("a reply comes before any input: {remedy}")));
+        } else if self.open.replies.len() == MOST_REPLIES {
+            let remedy = "check that inputs are logged too";
+            return Err(Flaw::new(
+                mark.line,
+                format_args!("one input has more than {MOST_REPLIES} replies: {remedy}"),
+            ));
+        } else {
+            self.open.push(reply, mark);
         }
-        let line = mark.line;
-        let Some(open) = self.open.as_mut().filter(|open| open.replies.len() < MOST_REPLIES) else {
-            let message = match self.open {
-                None => "a reply comes before any input: start the log where every resource is free, or add --mid-run".into(),
-                _ => format!("one input has more than {MOST_REPLIES} replies: check that inputs are logged too"),
-            };
-            return Err(Flaw::new(line, message));
-        };
-        open.push(reply, mark);
-        let ticket = self.referee.admit(open.input);
-        if ticket.is_none_or(|ticket| self.referee.foresees(ticket, &open.replies)) {
-            return Ok(false);
-        }
-        self.is_newly_doomed()
+        Ok(())
     }
 
-    /// Whether no answer that the spec allows starts with the replies to the open input.
-    #[inline(never)]
-    fn is_newly_doomed(&mut self) -> Result<bool, Flaw> {
-        let is_new = |open: &mut Exchange| {
-            open.resource().is_some_and(|it| self.dossiers[it].is_judged()) && open.line() > self.announced
-        };
-        let Some(open) = self.open.take_if(is_new) else { return Ok(false) };
-        self.infer(&open, true)?;
-        let expected = self.expected(open.input);
-        let is_doomed =
-            !expected.is_empty() && !expected.iter().any(|it| it.replies.starts_with(&open.replies));
-        if is_doomed {
-            self.announced = open.line();
+    /// Whether an exchange is open, and is not about a resource that the referee has no say on.
+    #[inline(always)]
+    fn has_case(&self) -> bool {
+        self.is_open && self.open.resource().is_none_or(|resource| self.dossiers[resource].is_judged())
+    }
+
+    /// Whether the open exchange is wrong whatever else is to come, and that has not been said yet.
+    pub(super) fn is_newly_doomed(&mut self) -> Result<bool, Flaw> {
+        if !self.has_case() || !self.open.input.kind.is_call() || self.open.line() <= self.announced {
+            return Ok(false);
         }
-        self.open = Some(open);
+        let ticket = self.referee.admit(self.open.input);
+        if ticket.is_none_or(|ticket| self.referee.foresees(ticket, &self.open.replies)) {
+            return Ok(false);
+        }
+        let expected = self.expected_so_far()?;
+        let is_doomed =
+            !expected.is_empty() && !expected.iter().any(|it| it.replies.starts_with(&self.open.replies));
+        if is_doomed {
+            self.announced = self.open.line();
+        }
         Ok(is_doomed)
     }
 
-    fn expected(&mut self, input: Input) -> Vec<Expected> {
-        self.referee.admit(input).map(|ticket| self.referee.expected(ticket)).unwrap_or_default()
+    /// The answers that the spec allows to the open input, which may not have all its replies yet.
+    fn expected_so_far(&mut self) -> Result<Vec<Expected>, Flaw> {
+        self.infer(true)?;
+        Ok(self
+            .referee
+            .admit(self.open.input)
+            .map(|ticket| self.referee.expected(ticket))
+            .unwrap_or_default())
     }
 
     /// Judges the open exchange, which has all its replies.
     #[inline(always)]
     pub(super) fn close(&mut self) -> Result<(), Flaw> {
-        let Some(mut exchange) = self.open.take() else { return Ok(()) };
-        let Some(resource) = exchange.resource() else { return self.judge_afresh(exchange) };
-        if !self.dossiers[resource].is_judged() {
-            return Ok(());
-        }
-        let ticket = self.referee.admit(exchange.input);
-        let Some(ticket) = ticket.filter(|&ticket| self.referee.foresees(ticket, &exchange.replies)) else {
-            return self.judge_afresh(exchange);
-        };
-        let (rule, sender) = (self.referee.rule(ticket), exchange.input.process as Process);
+        let has_case = self.has_case();
+        self.is_open = false;
+        if has_case && self.judge_as_before().is_none() { self.judge_afresh() } else { Ok(()) }
+    }
+
+    /// Judges the open exchange, if it is like an earlier one in all that matters.
+    #[inline(always)]
+    fn judge_as_before(&mut self) -> Option<()> {
+        let Self { open, referee, .. } = self;
+        let (resource, ticket) = (open.resource()?, referee.admit(open.input)?);
+        let (rule, sender) = (referee.rule(ticket), open.input.process as Process);
         if let Some((survey, rule)) = self.survey.as_ref().zip(rule)
-            && survey.is_curious(&mut self.referee, rule, resource, sender)
+            && survey.is_curious(referee, rule, resource, sender)
         {
-            return self.judge_afresh(exchange);
+            return None;
         }
-        self.referee.judge(ticket, Status::OK, &exchange.replies);
+        if referee.judge_foreseen(ticket, &open.replies)? {
+            open.conforms = rule.is_some();
+            self.dossiers[resource].file(resource, open, true, referee, &mut self.stopwatch);
+        }
         self.steps += 1;
-        exchange.conforms = rule.is_some();
-        self.file(resource, exchange, true);
-        Ok(())
+        Some(())
     }
 
     /// As `close`, at the end of the log, where replies may be missing.
     pub(super) fn close_last(&mut self) -> Result<(), Flaw> {
-        let is_judged = |open: &mut Exchange| open.resource().is_none_or(|it| self.dossiers[it].is_judged());
-        let Some(last) = self.open.take_if(is_judged) else { return Ok(()) };
-        self.infer(&last, true)?;
-        let expected = self.expected(last.input);
+        if !self.has_case() {
+            return Ok(());
+        }
+        let (expected, last) = (self.expected_so_far()?, self.open.clone());
         let is_whole = expected.iter().any(|answer| answer.replies == *last.replies);
         if is_whole || !expected.iter().any(|answer| answer.replies.starts_with(&last.replies)) {
-            self.open = Some(last);
             return self.close();
         }
         self.cut_off = Some(last.line());
         if let Some(resource) = last.resource() {
-            self.file(resource, last, true);
+            self.file(resource, &last, true);
         }
         Ok(())
     }
 
-    /// Judges an exchange that may be wrong, or may say something about priorities.
+    /// Judges the open exchange, which may be wrong, or may say something about priorities.
     #[inline(never)]
-    fn judge_afresh(&mut self, mut exchange: Exchange) -> Result<(), Flaw> {
-        self.infer(&exchange, false)?;
+    fn judge_afresh(&mut self) -> Result<(), Flaw> {
+        self.infer(false)?;
+        let mut exchange = self.open.clone();
         let own = exchange.resource();
         let mut resources = own.map_or_else(|| self.referee.ticking(), |own| vec![own]);
         let Some(ticket) = self.referee.admit(exchange.input) else {
@@ -149,15 +161,14 @@ impl Audit<'_> {
         resources.sort_unstable();
         resources.dedup();
         resources.retain(|&resource| self.dossiers[resource].is_judged());
-        resources
-            .into_iter()
-            .for_each(|resource| self.file(resource, exchange.clone(), status == Status::OK));
+        resources.into_iter().for_each(|resource| self.file(resource, &exchange, status == Status::OK));
         Ok(())
     }
 
-    /// Raises priorities where the exchange calls for it, unless they were given.
-    fn infer(&mut self, exchange: &Exchange, is_partial: bool) -> Result<(), Flaw> {
+    /// Raises priorities where the open exchange calls for it, unless they were given.
+    fn infer(&mut self, is_partial: bool) -> Result<(), Flaw> {
         let Some(survey) = self.survey.as_mut().filter(|survey| survey.matters()) else { return Ok(()) };
+        let exchange = &self.open;
         let (sender, mut changed) = (exchange.input.process as Process, false);
         let stimulus = match exchange.input.kind {
             InputKind::Request => Stimulus::Request(sender),

@@ -1,36 +1,27 @@
 //! A log as JSON Lines.
 
-use super::{Line, Lines, Record};
+use super::{Lines, Record, Visit};
 use crate::log::Flaw;
-use crate::log::dialect::{Column, Dialect};
-use crate::log::mark::Mark;
+use crate::log::dialect::Dialect;
+use crate::log::mark::{Mark, carry};
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 use smallvec::SmallVec;
 use std::borrow::Cow;
 use std::fmt;
 
-pub(in crate::log) struct Objects<'a> {
-    lines: Lines<'a>,
-    /// The line that gave the format away has not been handed out yet.
-    at_first: bool,
-    /// By [`Column`].
-    values: [String; 4],
-}
-
-impl<'a> Objects<'a> {
-    pub(super) fn new(lines: Lines<'a>) -> Self {
-        Self { lines, at_first: true, values: Default::default() }
-    }
-
-    pub fn next(&mut self, dialect: &Dialect) -> Result<Line<'_>, Flaw> {
-        if !std::mem::take(&mut self.at_first) && !self.lines.advance()? {
-            return Ok(Line::End);
-        }
-        let line = self.lines.number;
-        let Object(mut members) = match serde_json::from_str(self.lines.line.trim()) {
+/// Reads from the current line on. Returns the last line, if it is torn.
+pub(super) fn read(
+    mut lines: Lines,
+    dialect: &Dialect,
+    visit: &mut dyn FnMut(&Record) -> Visit,
+) -> Result<Option<u64>, Flaw> {
+    let mut columns = Vec::new();
+    loop {
+        let line = lines.number;
+        let Object(members) = match serde_json::from_str(lines.line.trim()) {
             Ok(object) => object,
-            Err(_) if self.lines.text.get_ref().is_torn() => return Ok(Line::Torn(line)),
+            Err(_) if lines.text.get_ref().is_torn() => return Ok(Some(line)),
             Err(error) => {
                 let column = error.column();
                 let message =
@@ -38,22 +29,30 @@ impl<'a> Objects<'a> {
                 return Err(Flaw::new(line, message));
             }
         };
-        self.values.iter_mut().for_each(String::clear);
-        members.retain(|[key, value]| {
-            let column = dialect.column(key);
-            column.inspect(|&column| value.trim().clone_into(&mut self.values[column as usize])).is_none()
-        });
-        let [event, process, resource, time] =
-            Column::ALL.map(|column| self.values[column as usize].as_bytes());
-        let others = members.iter().map(|member| member.each_ref().map(|text| text.as_bytes()));
-        Ok(Line::Record(Record {
+        let mut known = [&b""[..]; 4];
+        columns.clear();
+        for [key, value] in &members {
+            match dialect.column(key) {
+                Some(column) => known[column as usize] = value.trim().as_bytes(),
+                None => carry(&mut columns, key, value.as_bytes()),
+            }
+        }
+        let [event, process, resource, time] = known;
+        columns.splice(..0, time.iter().copied());
+        let mark = Mark { line, columns: &columns };
+        let flow = visit(&Record {
             event,
             process,
             resource,
-            mark: Mark::new(line, time, others),
+            tidy: |field| field,
+            mark,
             is_unfinished: false,
             stops_in: None,
-        }))
+        })?;
+        drop(members);
+        if flow.is_break() || !lines.advance()? {
+            return Ok(None);
+        }
     }
 }
 

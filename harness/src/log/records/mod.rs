@@ -7,36 +7,34 @@ use super::Flaw;
 use super::dialect::{Column, Dialect};
 use super::mark::Mark;
 use super::text::{Text, unreadable};
-use json::Objects;
 use std::io::{BufRead, BufReader, Read};
+use std::ops::ControlFlow;
 use table::Table;
 
 /// The header is sought among this many lines.
 const MOST_TITLE_LINES: u64 = 100;
 
 /// One event as it was written. A field that is missing is empty.
+#[derive(Clone, Copy)]
 pub(super) struct Record<'a> {
     pub event: &'a [u8],
     pub process: &'a [u8],
     pub resource: &'a [u8],
-    pub mark: Mark,
+    /// Strips those three of what surrounds them. Most have come before, and need no stripping.
+    pub tidy: fn(&[u8]) -> &[u8],
+    pub mark: Mark<'a>,
     /// The line has no end, so it may be cut short.
     pub is_unfinished: bool,
     /// The column that an unfinished line stops in.
     pub stops_in: Option<Column>,
 }
 
-/// What reading a line gives.
-pub(super) enum Line<'a> {
-    Record(Record<'a>),
-    /// A last line that stops short.
-    Torn(u64),
-    End,
-}
+/// Whether to read on after a record.
+type Visit = Result<ControlFlow<()>, Flaw>;
 
 pub(super) enum Records<'a> {
     Csv(Box<Table<'a>>),
-    Json(Box<Objects<'a>>),
+    Json(Lines<'a>),
 }
 
 impl<'a> Records<'a> {
@@ -45,7 +43,7 @@ impl<'a> Records<'a> {
         let mut lines = Lines { text: BufReader::new(Text::new(source)), line: String::new(), number: 0 };
         while lines.advance()? && lines.number <= MOST_TITLE_LINES {
             if lines.line.trim_start().starts_with('{') {
-                return Ok(Self::Json(Box::new(Objects::new(lines))));
+                return Ok(Self::Json(lines));
             }
             if let Some(layout) = table::Layout::find(&lines.line, dialect) {
                 let layout = layout.map_err(|message| Flaw::new(lines.number, message))?;
@@ -63,16 +61,21 @@ impl<'a> Records<'a> {
         Err(Flaw::new(1, message))
     }
 
-    #[inline]
-    pub fn next(&mut self, dialect: &Dialect) -> Result<Line<'_>, Flaw> {
+    /// Visits each record. Returns the last line, if that is too torn to be one.
+    #[inline(always)]
+    pub fn read(
+        self,
+        dialect: &Dialect,
+        mut visit: impl FnMut(&Record) -> Visit,
+    ) -> Result<Option<u64>, Flaw> {
         match self {
-            Self::Csv(table) => table.next(),
-            Self::Json(objects) => objects.next(dialect),
+            Self::Csv(table) => table.read(&mut visit).map(|()| None),
+            Self::Json(lines) => json::read(lines, dialect, &mut visit),
         }
     }
 }
 
-struct Lines<'a> {
+pub(super) struct Lines<'a> {
     text: BufReader<Text<'a>>,
     line: String,
     number: u64,

@@ -1,9 +1,9 @@
 //! A log as CSV.
 
-use super::{Line, Lines, Record};
+use super::{Lines, Record, Visit};
 use crate::log::Flaw;
 use crate::log::dialect::{Column, Dialect};
-use crate::log::mark::Mark;
+use crate::log::mark::{Mark, carry};
 use crate::log::text::{Text, unreadable};
 use csv::{ByteRecord, ReaderBuilder, Terminator};
 use std::io::{BufReader, Chain, Cursor, Read};
@@ -55,12 +55,6 @@ impl Layout {
             None => Ok(Self { separator, names, places, others, is_given: !dialect.header.is_empty() }),
         }
     }
-
-    #[inline(always)]
-    fn field<'r>(&self, row: &'r ByteRecord, place: usize) -> &'r [u8] {
-        let field = bare(row.get(place).unwrap_or_default());
-        if self.is_given { unlabelled(field) } else { field }
-    }
 }
 
 pub(in crate::log) struct Table<'a> {
@@ -85,7 +79,7 @@ impl<'a> Table<'a> {
     }
 
     /// Reads the next row that has anything in it, and returns its line.
-    #[inline]
+    #[inline(always)]
     fn advance(&mut self) -> Result<Option<u64>, Flaw> {
         loop {
             let start = self.lines_before + self.reader.position().line();
@@ -96,9 +90,9 @@ impl<'a> Table<'a> {
             })? {
                 return Ok(None);
             }
-            let content = self.row.as_slice().trim_ascii_start();
-            let is_comment = content.starts_with(b"#") && self.is_comment();
-            if content.is_empty() || is_comment {
+            let event = field(&self.row, self.layout.places[Column::Event as usize]);
+            let is_usual = self.row.len() == self.layout.names.len() && event.first() > Some(&b'#');
+            if !is_usual && self.is_blank() {
                 continue;
             }
             // The reader skips blank lines, so only the end of a row says where that row is.
@@ -108,30 +102,48 @@ impl<'a> Table<'a> {
         }
     }
 
-    /// A name may start with `#` too, but an event does not.
-    fn is_comment(&self) -> bool {
-        self.row.len() < self.layout.names.len() || self.layout.places[Column::Event as usize] == 0
+    /// Whether the row is empty or a comment. A name may start with `#` too, but an event does not.
+    #[cold]
+    fn is_blank(&self) -> bool {
+        let may_be_comment =
+            self.row.len() < self.layout.names.len() || self.layout.places[Column::Event as usize] == 0;
+        self.row.as_slice().trim_ascii_start().first().is_none_or(|&first| first == b'#' && may_be_comment)
     }
 
-    #[inline]
-    pub fn next(&mut self) -> Result<Line<'_>, Flaw> {
-        let Some(line) = self.advance()? else { return Ok(Line::End) };
-        let is_unfinished = self.text().is_torn();
-        let Self { layout, row, .. } = &*self;
-        let is_last = |column: &Column| layout.places[*column as usize] == row.len() - 1;
-        let stops_in = is_unfinished.then(|| Column::ALL.into_iter().find(is_last)).flatten();
-        let [event, process, resource, time] = layout.places.map(|place| layout.field(row, place));
-        let others =
-            layout.others.iter().map(|&place| [layout.names[place].as_bytes(), layout.field(row, place)]);
-        Ok(Line::Record(Record {
-            event,
-            process,
-            resource,
-            mark: Mark::new(line, time, others),
-            is_unfinished,
-            stops_in,
-        }))
+    #[inline(always)]
+    pub(super) fn read(mut self, visit: &mut impl FnMut(&Record) -> Visit) -> Result<(), Flaw> {
+        let (mut carried, tidy) = (Vec::new(), if self.layout.is_given { unlabelled } else { bare });
+        while let Some(line) = self.advance()? {
+            let is_unfinished = self.text().is_torn();
+            let Self { layout, row, .. } = &self;
+            let is_last = |column: &Column| layout.places[*column as usize] == row.len() - 1;
+            let stops_in = is_unfinished.then(|| Column::ALL.into_iter().find(is_last)).flatten();
+            let [event, process, resource, time] = layout.places;
+            let (event, process, resource) = (field(row, event), field(row, process), field(row, resource));
+            let mut columns = field(row, time);
+            if !columns.is_empty() {
+                columns = tidy(columns);
+            }
+            if !layout.others.is_empty() {
+                columns.clone_into(&mut carried);
+                layout
+                    .others
+                    .iter()
+                    .for_each(|&at| carry(&mut carried, &layout.names[at], tidy(field(row, at))));
+                columns = &carried;
+            }
+            let mark = Mark { line, columns };
+            if visit(&Record { event, process, resource, tidy, mark, is_unfinished, stops_in })?.is_break() {
+                break;
+            }
+        }
+        Ok(())
     }
+}
+
+#[inline(always)]
+fn field(row: &ByteRecord, place: usize) -> &[u8] {
+    row.get(place).unwrap_or_default()
 }
 
 fn reader(separator: u8) -> ReaderBuilder {
@@ -142,7 +154,6 @@ fn reader(separator: u8) -> ReaderBuilder {
 }
 
 /// The field without the spaces around it, and without the quotes that a space has hidden from the reader.
-#[inline(always)]
 fn bare(field: &[u8]) -> &[u8] {
     match field.trim_ascii() {
         [b'"', quoted @ .., b'"'] => quoted,
@@ -152,5 +163,6 @@ fn bare(field: &[u8]) -> &[u8] {
 
 /// The `7` of `arg0 = 7`.
 fn unlabelled(field: &[u8]) -> &[u8] {
+    let field = bare(field);
     field.iter().position(|&byte| byte == b'=').map_or(field, |at| field[at + 1..].trim_ascii())
 }

@@ -1,52 +1,6 @@
-//! The text of reports. Review a change with `cargo insta review`.
+//! The text of reports.
 
-use arbcheck_oracles::{Input, Topology};
-use arbcheck_reports::*;
-
-fn answer(event: &str, process: i32) -> Answer {
-    Answer { replies: vec![Event { event: event.into(), process, resource: 0 }], returns: None }
-}
-
-fn sound(input: Input, answer: Answer) -> Step {
-    Step { expected: vec![answer.clone()], observed: Some(answer), ..Step::new(input) }
-}
-
-fn fault(violates: &str, detail: &str) -> Fault {
-    Fault { violates: violates.into(), detail: detail.into() }
-}
-
-fn double_grant() -> Vec<Step> {
-    let wrong = Step {
-        observed: Some(answer("grant", 1)),
-        faults: vec![
-            fault("conformance", "the spec does not allow this answer"),
-            fault("mutual-exclusion", "broken for process 0 and process 1"),
-        ],
-        ..sound(Input::request(1, 0), answer("deny", 1))
-    };
-    vec![sound(Input::request(0, 0), answer("grant", 0)), wrong]
-}
-
-fn finding(trace: Vec<Step>) -> Finding {
-    Finding::new(Topology::new(vec![1, 1], 1).unwrap(), trace)
-}
-
-fn property(name: &str, outcome: Outcome, premises: u64) -> PropertyResult {
-    let meaning = "No grant while another process holds the resource.".into();
-    PropertyResult { name: name.into(), formula: String::new(), meaning, outcome, premises }
-}
-
-fn failing(finding: Finding) -> Report {
-    Report {
-        verdict: Verdict::Fail,
-        subject: "libvendor.so".into(),
-        spec: SpecSummary { name: "index".into(), ..SpecSummary::default() },
-        steps: 1200,
-        properties: vec![property("mutual-exclusion", Outcome::Violated, 40)],
-        findings: vec![finding],
-        ..Report::default()
-    }
-}
+use crate::*;
 
 #[test]
 fn a_broken_guarantee() {
@@ -129,12 +83,13 @@ fn only_the_coloured_form_has_escapes() {
 }
 
 #[test]
-fn json_has_the_documented_names_and_reads_back() {
-    let report = failing(finding(double_grant()));
-    let json: serde_json::Value = serde_json::from_str(&report.to_json()).unwrap();
-    assert_eq!(json["format"], 1);
-    assert_eq!(json["verdict"], "fail");
-    assert_eq!(json["findings"][0]["violates"][1], "mutual-exclusion");
-    assert_eq!(json["findings"][0]["trace"][1]["input"], "request");
-    assert_eq!(serde_json::from_value::<Report>(json).unwrap(), report);
+fn every_part() {
+    insta::assert_snapshot!(full("wheels"));
+}
+
+#[test]
+fn names_cannot_steer_a_terminal() {
+    let text = full(AWKWARD).to_string();
+    assert_no_control_characters(&text);
+    assert!(text.contains("車輪 колесо"));
 }
