@@ -49,6 +49,9 @@ struct Names {
     /// The columns of a log that has no header, as in event,process,resource
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     header: Vec<String>,
+    /// Names of processes or resources that differ only in case are two
+    #[arg(long)]
+    case_sensitive: bool,
 }
 
 #[derive(Clone)]
@@ -72,6 +75,7 @@ impl Monitor {
             .each(self.names.columns, |log, (ours, theirs)| log.column(ours, theirs))
             .each(self.names.events, |log, (ours, theirs)| log.event(ours, theirs))
             .header(self.names.header)
+            .when(self.names.case_sensitive, Log::case_sensitive)
             .when(self.deferred, Log::deferred)
             .when(self.mid_run, Log::mid_run)
             .when(self.holds_only, Log::holds_only)

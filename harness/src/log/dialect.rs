@@ -49,6 +49,8 @@ pub(super) struct Mapping {
     pub events: Vec<(String, String)>,
     /// The names of the columns of a log that has no header.
     pub header: Vec<String>,
+    /// Names that differ only in case are two.
+    pub case_matters: bool,
 }
 
 pub(super) struct Dialect {
@@ -60,7 +62,7 @@ pub(super) struct Dialect {
 }
 
 impl Dialect {
-    pub fn new(Mapping { columns: renamed, events, header }: &Mapping) -> Result<Self, String> {
+    pub fn new(Mapping { columns: renamed, events, header, .. }: &Mapping) -> Result<Self, String> {
         let mut columns = Column::ALL.map(|column| column.word().to_owned());
         for (ours, theirs) in renamed {
             let all = Column::ALL.map(|column| (column.word(), column));

@@ -34,8 +34,7 @@ pub(super) struct Entries {
 }
 
 impl Entries {
-    pub fn new(processes: Roll) -> Self {
-        let rolls = Rolls { processes, resources: Roll::open_to_resources() };
+    pub fn new(rolls: Rolls) -> Self {
         let (meanings, processes, resources) = Default::default();
         Self { rolls, torn: None, meanings, processes, resources, last_resource: -1 }
     }

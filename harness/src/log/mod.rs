@@ -22,7 +22,7 @@ use arbcheck_oracles::spec::Spec;
 use arbcheck_reports::Scenario;
 use audit::{Alert, Audit, Reading};
 use dialect::{Dialect, Mapping};
-use entries::Entries;
+use entries::{Entries, Rolls};
 use hashing::Hashing;
 use roll::Roll;
 use std::fmt::Display;
@@ -102,6 +102,11 @@ impl Log {
         self.with(|log| log.mapping.header = names.into_iter().map(Into::into).collect())
     }
 
+    /// Tells apart processes, and resources, whose names differ only in case.
+    pub fn case_sensitive(self) -> Self {
+        self.with(|log| log.mapping.case_matters = true)
+    }
+
     /// Lets replies lag behind later inputs, as those of an arbiter behind a mailbox do.
     pub fn deferred(self) -> Self {
         self.with(|log| log.reading.deferred = true)
@@ -158,13 +163,17 @@ impl Log {
 
     fn audit(&self, spec: &Spec, source: &mut dyn Read, alert: Option<Alert>) -> Result<Report, Error> {
         let dialect = Dialect::new(&self.mapping).map_err(Error)?;
+        let case_matters = self.mapping.case_matters;
         let processes = match &self.priorities[..] {
-            [] => Roll::open_to_processes(),
-            given => Roll::closed(given.iter().map(|(name, _)| name.as_str())).map_err(Error)?,
+            [] => Roll::open_to_processes(case_matters),
+            given => {
+                Roll::closed(given.iter().map(|(name, _)| name.as_str()), case_matters).map_err(Error)?
+            }
         };
+        let rolls = Rolls { processes, resources: Roll::open_to_resources(case_matters) };
         let priorities = self.priorities.iter().map(|&(_, priority)| priority).collect();
         let audit = Audit::new(spec, priorities, self.reading).map_err(Error)?;
-        audit.run(source, &dialect, Entries::new(processes), alert).map_err(|Flaw { line, message }| {
+        audit.run(source, &dialect, Entries::new(rolls), alert).map_err(|Flaw { line, message }| {
             Error(format!("{}:{line}: {}", self.name(), arbcheck_reports::printable(&message)))
         })
     }
@@ -191,6 +200,7 @@ impl Log {
         );
         let Reading { deferred, mid_run, holds_only, fail_fast } = self.reading;
         let switches = [
+            ("--case-sensitive", self.mapping.case_matters),
             ("--deferred", deferred),
             ("--mid-run", mid_run),
             ("--holds-only", holds_only),

@@ -20,27 +20,42 @@ pub(super) struct Roll {
     /// No number below this is free.
     first_gap: usize,
     numbers: FxHashMap<Box<[u8]>, i32>,
+    /// By name in lower case; `None` if case matters.
+    folded: Option<FxHashMap<String, i32>>,
+    /// The first two names that were taken for one, since they differ only in case.
+    merged: Option<[String; 2]>,
     /// Whether any number stands for something other than itself.
     has_aliases: bool,
 }
 
 impl Roll {
-    pub fn open_to_processes() -> Self {
-        Self::open("process", Topology::MAX_PROCESSES, DENSE_PROCESSES)
+    pub fn open_to_processes(case_matters: bool) -> Self {
+        Self::open("process", Topology::MAX_PROCESSES, DENSE_PROCESSES, case_matters)
     }
 
-    pub fn open_to_resources() -> Self {
-        Self::open("resource", Topology::MAX_RESOURCES, Topology::MAX_RESOURCES)
+    pub fn open_to_resources(case_matters: bool) -> Self {
+        Self::open("resource", Topology::MAX_RESOURCES, Topology::MAX_RESOURCES, case_matters)
     }
 
-    fn open(noun: &'static str, capacity: usize, dense: usize) -> Self {
+    fn open(noun: &'static str, capacity: usize, dense: usize, case_matters: bool) -> Self {
+        let folded = (!case_matters).then(FxHashMap::default);
         let (names, numbers) = Default::default();
-        Self { noun, capacity: Some(capacity), dense, names, first_gap: 0, numbers, has_aliases: false }
+        Self {
+            noun,
+            capacity: Some(capacity),
+            dense,
+            names,
+            first_gap: 0,
+            numbers,
+            folded,
+            merged: None,
+            has_aliases: false,
+        }
     }
 
     /// These processes, in this order, and no others.
-    pub fn closed<'a>(names: impl Iterator<Item = &'a str>) -> Result<Self, String> {
-        let mut roll = Self::open("process", Topology::MAX_PROCESSES, 0);
+    pub fn closed<'a>(names: impl Iterator<Item = &'a str>, case_matters: bool) -> Result<Self, String> {
+        let mut roll = Self::open("process", Topology::MAX_PROCESSES, 0, case_matters);
         for (index, name) in names.enumerate() {
             if roll.number(name.as_bytes())? as usize != index {
                 return Err(format!("process `{name}` is given two priorities: remove one"));
@@ -61,6 +76,12 @@ impl Roll {
         if let Some(&number) = self.numbers.get(name.as_bytes()) {
             return Ok(number);
         }
+        if let Some(&number) = self.folded.as_ref().and_then(|folded| folded.get(&name.to_lowercase())) {
+            if self.merged.is_none() {
+                self.merged = Some([self.name(number as usize), name.into()]);
+            }
+            return Ok(number);
+        }
         self.check_room(name)?;
         let is_free = |number: usize| self.names.get(number).is_none_or(Option::is_none);
         while !is_free(self.first_gap) {
@@ -72,6 +93,7 @@ impl Roll {
         self.names.resize(self.names.len().max(number + 1), None);
         self.names[number] = Some(name.into());
         self.numbers.insert(name.as_bytes().into(), number as i32);
+        self.folded.iter_mut().for_each(|folded| folded.extend([(name.to_lowercase(), number as i32)]));
         Ok(number as i32)
     }
 
@@ -104,9 +126,17 @@ impl Roll {
         self.has_aliases
     }
 
+    /// Says so, if names were taken for one.
+    pub fn note(&self) -> Option<String> {
+        let ([first, second], noun) = (self.merged.as_ref()?, self.noun);
+        Some(format!("{first} and {second} were read as one {noun}. If they are two, add --case-sensitive."))
+    }
+
     /// Whether a longer name starts with this one.
     pub fn extends(&self, start: &[u8]) -> bool {
-        self.numbers.keys().any(|name| name.len() > start.len() && name.starts_with(start))
+        self.numbers
+            .keys()
+            .any(|name| name.len() > start.len() && name[..start.len()].eq_ignore_ascii_case(start))
     }
 
     pub fn name(&self, number: usize) -> String {

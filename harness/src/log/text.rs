@@ -1,4 +1,4 @@
-//! The bytes of a log as UTF-8 text whose every line has an end.
+//! The bytes of a log as UTF-8 text whose every line ends with LF.
 
 use super::Flaw;
 use encoding_rs_io::DecodeReaderBytesBuilder;
@@ -11,6 +11,7 @@ pub(super) struct Text<'a> {
     /// The bytes read since the last newline that ended a record, give or take a buffer.
     line_length: usize,
     ends_with_newline: bool,
+    after_return: bool,
     is_torn: bool,
 }
 
@@ -18,7 +19,7 @@ impl<'a> Text<'a> {
     pub fn new(source: impl Read + 'a) -> Self {
         let mut decoder = DecodeReaderBytesBuilder::new();
         let decoded = Box::new(decoder.encoding(Some(encoding_rs::UTF_8)).bom_override(true).build(source));
-        Self { decoded, line_length: 0, ends_with_newline: true, is_torn: false }
+        Self { decoded, line_length: 0, ends_with_newline: true, after_return: false, is_torn: false }
     }
 
     /// Renews the limit that keeps one line from filling the memory.
@@ -30,6 +31,21 @@ impl<'a> Text<'a> {
     pub fn is_torn(&self) -> bool {
         self.is_torn
     }
+
+    /// Turns CR and CRLF into LF, and returns the new length.
+    fn unify_line_ends(&mut self, text: &mut [u8]) -> usize {
+        if !self.after_return && !text.contains(&b'\r') {
+            return text.len();
+        }
+        let mut kept = 0;
+        for at in 0..text.len() {
+            let byte = text[at];
+            text[kept] = if byte == b'\r' { b'\n' } else { byte };
+            kept += usize::from(!(self.after_return & (byte == b'\n')));
+            self.after_return = byte == b'\r';
+        }
+        kept
+    }
 }
 
 impl Read for Text<'_> {
@@ -37,7 +53,13 @@ impl Read for Text<'_> {
         if self.line_length > LONGEST_LINE {
             return Err(io::ErrorKind::FileTooLarge.into());
         }
-        let mut length = self.decoded.read(buffer)?;
+        let mut length = loop {
+            let length = self.decoded.read(buffer)?;
+            let kept = self.unify_line_ends(&mut buffer[..length]);
+            if kept > 0 || length == 0 {
+                break kept;
+            }
+        };
         if let (0, false, [first, ..]) = (length, self.ends_with_newline, &mut *buffer) {
             (*first, length, self.is_torn) = (b'\n', 1, true);
         }

@@ -28,6 +28,7 @@ fn exports_keep_their_meaning_and_their_line_numbers() {
             13,
         ),
         (text.replace("\nfree", "\n,,\nfree").into_bytes(), 15),
+        (text.replace('\n', "\r").into_bytes(), 13),
         (utf16, 13),
     ] {
         let report = plain(&bytes);
@@ -87,6 +88,14 @@ fn columns_and_words_are_mapped() {
     assert!(message.contains("`got` is no event") && message.contains("=got`"), "{message}");
     let Error(message) = judge(log, |log| log.column("process", "event")).unwrap_err();
     assert!(message.contains("two meanings"), "{message}");
+}
+
+#[test]
+fn names_that_differ_in_case_are_one_unless_they_are_said_to_be_two() {
+    let log = csv("request a Bus; grant A BUS; request b bus; deny b bus");
+    let report = plain(&log);
+    assert!(report.verdict == Verdict::Pass && report.to_string().contains("Bus and BUS were read as one"));
+    assert_eq!(judge(&log, Log::case_sensitive).unwrap().verdict, Verdict::Fail);
 }
 
 #[test]

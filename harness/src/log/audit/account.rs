@@ -66,6 +66,7 @@ impl Audit<'_> {
         report
             .notes
             .extend(self.survey.iter().filter(|_| !self.holds_alone()).flat_map(|it| it.note(processes)));
+        report.notes.extend(processes.note().into_iter().chain(resources.note()));
         report.notes.extend(self.stopwatch.notes().chain(self.hint()));
         Report { names, ..report }
     }

@@ -148,7 +148,6 @@ fn field(row: &ByteRecord, place: usize) -> &[u8] {
 
 fn reader(separator: u8) -> ReaderBuilder {
     let mut builder = ReaderBuilder::new();
-    // A carriage return is trimmed like a space, which keeps the count of lines exact.
     builder.delimiter(separator).terminator(Terminator::Any(b'\n')).has_headers(false).flexible(true);
     builder
 }
