@@ -119,7 +119,7 @@ impl Settings {
 }
 
 pub(crate) fn read_text(path: &Path, what: &str) -> Result<String, Error> {
-    Ok(encoding_rs::UTF_8.decode(&read_bytes(path, what)?).0.into_owned())
+    Ok(encoding_rs::UTF_8.decode(&read_bytes(path, what)?).0.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
 pub(crate) fn read_bytes(path: &Path, what: &str) -> Result<Vec<u8>, Error> {
