@@ -3,8 +3,8 @@
     pip install aalpy
     python3 benches/learning/compare.py target/release/arbcheck libsound.so
 
-The library is a sound `index` arbiter. AALpy's time is that of its learning alone, and arbcheck's
-is that of the whole command. Both are CPU time, and the least of several runs.
+The library is a sound `index` arbiter. arbcheck is timed as a whole command. AALpy is timed both
+as a whole script and for its learning alone. Each figure is CPU time, and the least of several runs.
 """
 
 import ctypes
@@ -89,14 +89,26 @@ def arbcheck(command: str, path: str, priorities: list[int], extra: int) -> tupl
     return children_time() - start, report["steps"], report["states"]
 
 
+def whole_script(path: str, case: int) -> float:
+    """The seconds for a Python process that learns one case."""
+    start = children_time()
+    subprocess.run([sys.executable, __file__, "--case", str(case), path], check=True)
+    return children_time() - start
+
+
 def main(command: str, path: str) -> None:
-    for priorities, states, most in CASES:
+    for case, (priorities, states, most) in enumerate(CASES):
         theirs = min(aalpy(path, priorities, most) for _ in range(RUNS))
         ours = min(arbcheck(command, path, priorities, most - states) for _ in range(RUNS))
-        print(f"priorities {priorities}, at most {most} states: {theirs[0] / ours[0]:.0f} times as fast")
+        script = min(whole_script(path, case) for _ in range(RUNS))
+        print(f"priorities {priorities}, at most {most} states; AALpy's whole script {script * 1000:.0f} ms")
         for name, (seconds, inputs, found) in [("AALpy", theirs), ("arbcheck", ours)]:
             print(f"  {name:8} {found} states, {inputs:7,} inputs, {seconds * 1000:7.1f} ms")
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    if sys.argv[1] == "--case":
+        chosen = CASES[int(sys.argv[2])]
+        aalpy(sys.argv[3], chosen[0], chosen[2])
+    else:
+        main(*sys.argv[1:])

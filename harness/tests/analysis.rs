@@ -121,6 +121,13 @@ fn global_state_and_deferred_replies_are_no_obstacle() {
 }
 
 #[test]
+fn a_few_processes_of_a_fixed_topology_take_part() {
+    let (code, report) = learn("fixed_topology", "--extra-states 1");
+    assert_eq!((code, report.states), (0, Some(8)));
+    assert_says(&report.notes, "It fixes its topology");
+}
+
+#[test]
 fn what_has_no_automaton_is_said_so() {
     for (name, why) in [
         ("holds_nest", "it has a counter"),

@@ -14,12 +14,33 @@ use std::time::Duration;
 /// A deferred arbiter that is still at work after so many polls is taken to diverge.
 const MOST_POLLS: usize = 10_000;
 
+/// The processes that take part. The learner numbers them from 0.
+pub(super) struct Cast {
+    /// What the implementation is created for.
+    pub whole: Topology,
+    /// The number that each has there.
+    pub numbers: Vec<Process>,
+    /// Their priorities alone.
+    pub topology: Topology,
+}
+
+impl Cast {
+    pub fn new(whole: Topology, numbers: Vec<Process>) -> Self {
+        let priorities = numbers.iter().map(|&process| whole.priorities()[usize::from(process)]).collect();
+        Self {
+            topology: Topology::new(priorities, 1).expect("a cast is a part of a topology"),
+            whole,
+            numbers,
+        }
+    }
+}
+
 /// All that it takes to start an instance.
 #[derive(Clone, Copy)]
 pub(super) struct Bench<'a> {
     pub subject: &'a dyn Subject,
     pub spec: &'a Spec,
-    pub topology: &'a Topology,
+    pub cast: &'a Cast,
     pub sandbox: Option<&'a Sandbox>,
     pub timeout: Duration,
 }
@@ -33,9 +54,9 @@ impl Bench<'_> {
         let open = |journal: &Journal| {
             let driver = self.subject.open().map_err(|error| error.0)?;
             journal.set_phase(Phase::Idle);
-            let referee = self.spec.forbids_any().then(|| Referee::new(self.spec, self.topology));
-            let (deferred, topology, replies) = (driver.traits().deferred, self.topology, ReplyBuffer::new());
-            let mut instance = Instance { driver, journal, referee, deferred, topology, replies };
+            let referee = self.spec.forbids_any().then(|| Referee::new(self.spec, &self.cast.whole));
+            let (deferred, cast, replies) = (driver.traits().deferred, self.cast, ReplyBuffer::new());
+            let mut instance = Instance { driver, journal, referee, deferred, cast, replies };
             let result = work(&mut instance);
             instance.driver.destroy();
             Ok(result)
@@ -71,7 +92,7 @@ struct Instance<'a> {
     /// It knows what may be sent, if the spec forbids anything.
     referee: Option<Referee>,
     deferred: bool,
-    topology: &'a Topology,
+    cast: &'a Cast,
     replies: ReplyBuffer,
 }
 
@@ -100,21 +121,28 @@ impl Instance<'_> {
 impl BlackBox for Instance<'_> {
     fn run(&mut self, inputs: &[Input], hear: &mut dyn FnMut(&Option<Output>)) -> Result<(), String> {
         self.journal.begin(0, 0);
-        if !self.driver.create(self.topology) {
+        if !self.driver.create(&self.cast.whole) {
             return Err("it declines the topology".into());
         }
         self.referee.iter_mut().for_each(Referee::reset);
         self.journal.set_phase(Phase::Running);
         let mut heard = Some(Output::default());
         for &input in inputs {
+            let process =
+                if input.kind.is_call() { self.cast.numbers[input.process as usize].into() } else { 0 };
+            let input = Input { process, ..input };
             let Some((status, output)) = self.send(input)?.zip(heard.as_mut()) else {
                 hear(&None);
                 continue;
             };
-            // No spec permits a reply to nobody or about another resource, so one number serves for all.
-            let reply = |reply: &Reply| match reply.resource == 0 && self.topology.has(reply.process, 0) {
-                true => (reply.kind, reply.process as Process),
-                false => (reply.kind, Process::MAX),
+            // No spec permits a reply to an outsider or about another resource, so one number serves for all.
+            let reply = |reply: &Reply| {
+                let receiver = self
+                    .cast
+                    .numbers
+                    .iter()
+                    .position(|&it| (it.into(), 0) == (reply.process, reply.resource));
+                (reply.kind, receiver.map_or(Process::MAX, |at| at as Process))
             };
             output.returns = if status == Status::OK { Returns::Ok } else { Returns::Code(status.0) };
             output.replies.clear();

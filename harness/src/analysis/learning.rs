@@ -1,10 +1,11 @@
 //! The report of `learn`.
 
-use super::black_box::Bench;
+use super::black_box::{Bench, Cast};
 use super::refinement::{cast, record, sides};
 use super::{DEFAULT_STATES, DEFAULT_TIME, Model, blank, conclude, listed};
 use crate::settings::Settings;
 use crate::setup::Setup;
+use crate::space::Space;
 use crate::{Error, Report, Topology};
 use arbcheck_adapters::{Hosting, Sandbox, Subject};
 use arbcheck_oracles::graph::Budget;
@@ -35,9 +36,9 @@ pub(crate) fn learn(
 ) -> Result<Report, Error> {
     let started = Instant::now();
     let sandbox = (*hosting == Hosting::Alone).then(Sandbox::new).transpose()?;
-    let Setup { spec, space, timeout, .. } = Setup::new(subject, settings, sandbox.as_ref())?;
-    let topology =
-        space.topology(PRIORITIES.len(), 1, |process| PRIORITIES[process % 3].min(space.scale.levels as u32));
+    let setup = Setup::new(subject, &Settings { priorities: None, ..settings.clone() }, sandbox.as_ref())?;
+    let players = choose_cast(&setup, settings)?;
+    let (Setup { spec, timeout, .. }, topology) = (setup, players.topology.clone());
     if settings.threads.is_some_and(|threads| threads > 1) || settings.callbacks {
         return Err(Error("learning makes one call at a time: leave threads and callbacks out".into()));
     }
@@ -63,7 +64,7 @@ pub(crate) fn learn(
     };
     let doubt = |machine: &Machine| failure(machine).iter().map(|step| step.stimulus.input(0)).collect();
 
-    let mut bench = Bench { subject, spec: &spec, topology: &topology, sandbox: sandbox.as_ref(), timeout };
+    let mut bench = Bench { subject, spec: &spec, cast: &players, sandbox: sandbox.as_ref(), timeout };
     let shared = bench.visit(|instance| learn::learn(instance, &alphabet, limits, doubt));
     let shared = shared.unwrap_or_else(|why| (Err(Stop::Failed(why)), Effort::default()));
     let suspect = sandbox.is_some()
@@ -76,7 +77,11 @@ pub(crate) fn learn(
 
     let mut report = Report { subject: subject.name(), steps: effort.inputs, ..blank(&spec) };
     report.coverage.runs = effort.queries;
-    report.coverage.topologies.push((&topology).into());
+    report.coverage.topologies.push((&players.whole).into());
+    if players.numbers.len() < players.whole.processes() {
+        let numbers = listed(&players.numbers, "and");
+        report.notes.push(format!("It fixes its topology. The processes here are, in order, its {numbers}."));
+    }
     match &result {
         Ok(learned) => describe(&mut report, learned, &spec, &topology, &stimuli),
         Err(stop) => report.left_out.push(format!("the automaton: {}", excuse(stop, effort))),
@@ -89,7 +94,8 @@ pub(crate) fn learn(
             .push(format!("the suite for {}; raise --steps", counted(asked as u64, "extra state")));
     }
     if report.findings.is_empty() && (suspect || result.is_err()) {
-        let (priorities, resources) = (Some(topology.priorities().into()), Some(topology.resources()));
+        let (priorities, resources) =
+            (Some(players.whole.priorities().into()), Some(players.whole.resources()));
         let usual =
             Settings { steps: None, time: None, extra_states: None, outputs: Vec::new(), ..settings.clone() };
         let checked = check(&Settings { priorities, resources, valid_numbers_only: true, ..usual })?;
@@ -103,6 +109,27 @@ pub(crate) fn learn(
         }
     }
     Ok(conclude(report, started))
+}
+
+/// All the processes that were asked for, or else like ones of those that the implementation fixes.
+fn choose_cast(Setup { space, traits, spec, .. }: &Setup, settings: &Settings) -> Result<Cast, Error> {
+    let usual = |process: usize| PRIORITIES[process % PRIORITIES.len()].min(space.scale.levels as u32);
+    if !space.has_fixed_priorities() {
+        let whole = Space::new(settings, traits, spec)?.topology(PRIORITIES.len(), 1, usual);
+        let numbers = (0..whole.processes() as Process).collect();
+        return Ok(Cast::new(whole, numbers));
+    }
+    let (stage, mut numbers) = (space.stage(&[2, 1], 1), Vec::new());
+    let fixed = stage.topology.priorities();
+    for wanted in settings.priorities.iter().flatten() {
+        let spare =
+            (0..).zip(fixed).find(|(process, priority)| *priority == wanted && !numbers.contains(process));
+        let lacking =
+            || Error(format!("the implementation fixes its priorities at {fixed:?}: choose among those"));
+        numbers.push(spare.ok_or_else(lacking)?.0);
+    }
+    let numbers = if numbers.is_empty() { stage.cast() } else { numbers };
+    Ok(Cast::new(stage.topology, numbers))
 }
 
 /// Whether a new process gives the same answers. What earlier instances have left behind must cause no finding.
@@ -130,6 +157,7 @@ fn describe(report: &mut Report, learned: &Learned, spec: &Spec, topology: &Topo
     let refined = builtins.filter(|spec| spec.fits(topology).is_ok() && compare(spec).holds());
     report.fits = refined.map(|spec| spec.name().into()).collect();
     report.notes.push(format!("Of the built-in specs it refines {}.", listed(&report.fits, "and")));
+    report.notes.push("Other processes, other resources and invalid numbers are left to `check`.".into());
     report.fits.retain(|name| name != spec.name());
     report.diagrams.push(diagram(machine, spec, topology, stimuli));
 }

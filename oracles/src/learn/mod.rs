@@ -20,8 +20,6 @@ use tree::{FORBIDDEN, Node, ROOT};
 /// The laps of each cycle in the hunt for counters: more than a byte can count.
 const LAPS: usize = 300;
 const CYCLES: usize = 200;
-/// Before a suite with more inputs than this, the smaller ones are tried.
-const CHEAP_SUITE: u64 = 200_000;
 
 /// Indices into the alphabet.
 type Word = Vec<usize>;
@@ -270,8 +268,8 @@ impl Learner<'_> {
         let (suite, alphabet) = (Suite::of(hypothesis), (0..self.width()).collect::<Word>());
         let fits = |&k: &usize| suite.size(k) <= self.teacher.allowance() / 4 * 3;
         let most = (0..=self.limits.extra_states).take_while(fits).last().ok_or(Stop::Spent)?;
-        let least = if suite.size(most) > CHEAP_SUITE { 0 } else { most };
-        for k in least..=most {
+        // Most hypotheses fail a small suite, and the large one is costly even to build.
+        for k in 0..=most {
             for word in suite.tests_over(&alphabet, k) {
                 if let Some((node, _)) = self.try_word(hypothesis, &word)? {
                     return Ok(Err(node));

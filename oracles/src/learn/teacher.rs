@@ -18,12 +18,22 @@ pub(super) struct Teacher<'a> {
     /// By symbol. Number 0 is `None`, for [`FORBIDDEN`].
     pub outputs: Numbering<Option<Output>>,
     pub effort: Effort,
+    /// The inputs and outputs of the last query.
+    buffers: (Vec<Input>, Vec<Symbol>),
 }
 
 impl<'a> Teacher<'a> {
     pub fn new(black_box: &'a mut dyn BlackBox, inputs: &'a [Input], limits: Limits) -> Self {
         let (tree, outputs) = (Tree::new(inputs.len()), Numbering::from_iter([None]));
-        Self { black_box, inputs, limits, tree, outputs, effort: Effort::default() }
+        Self {
+            black_box,
+            inputs,
+            limits,
+            tree,
+            outputs,
+            effort: Effort::default(),
+            buffers: Default::default(),
+        }
     }
 
     /// The inputs that may still be sent.
@@ -45,19 +55,22 @@ impl<'a> Teacher<'a> {
         {
             return Err(Stop::Spent);
         }
-        let (spelt, mut symbols) = (self.spell(word), Vec::with_capacity(word.len()));
+        let (spelt, symbols) = &mut self.buffers;
+        spelt.clear();
+        spelt.extend(word.iter().map(|&input| self.inputs[input]));
+        symbols.clear();
         let outputs = &mut self.outputs;
         let mut hear = |output: &Option<Output>| {
             let symbol =
                 outputs.get_index_of(output).unwrap_or_else(|| outputs.insert_full(output.clone()).0);
             symbols.push(symbol as Symbol);
         };
-        self.black_box.run(&spelt, &mut hear).map_err(Stop::Failed)?;
+        self.black_box.run(spelt, &mut hear).map_err(Stop::Failed)?;
         self.effort.queries += 1;
         self.effort.inputs += symbols.iter().filter(|&&symbol| symbol != FORBIDDEN).count() as u64;
 
         let mut node = ROOT;
-        for (&input, symbol) in word.iter().zip(symbols) {
+        for (&input, &symbol) in word.iter().zip(&self.buffers.1) {
             node = self.tree.record(node, input, symbol).map_err(|earlier| {
                 let inputs = self.spell(&[self.tree.access(node), vec![input]].concat());
                 let answers =
