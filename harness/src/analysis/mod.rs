@@ -131,7 +131,7 @@ impl Analysis {
         self.with(|it| it.required.push(quality))
     }
 
-    /// The most states of one search, each of up to 600 bytes. The default is a million.
+    /// The most states of one search, each of up to about 1 kB. The default is a million.
     pub fn max_states(self, states: usize) -> Self {
         Self { states, ..self }
     }

@@ -93,7 +93,7 @@ struct Claims {
 
 #[derive(Args)]
 struct Limits {
-    /// The most states of one search, each of up to 600 bytes [default: 1000000]
+    /// The most states of one search, each of up to about 1 kB [default: 1000000]
     #[arg(long, value_name = "N")]
     max_states: Option<usize>,
     /// Give up after this long [default: 60s]

@@ -104,20 +104,26 @@ pub struct Group {
 /// topology, and its internal steps must end.
 pub fn analyse(spec: &Spec, clients: &Clients, delivery: Delivery, budget: Budget) -> Vec<Group> {
     let group = |processes: &Vec<_>| {
-        read(clients, &System::new(spec, clients, processes, delivery).explore(budget), processes)
+        read(clients, &System::new(spec, clients, processes, delivery).explore(budget), processes, budget)
     };
     clients.groups().iter().map(group).collect()
 }
 
 /// What a product shows about a group, which may be only a part of it.
-pub(super) fn read(clients: &Clients, product: &Product, processes: &[usize]) -> Group {
+pub(super) fn read(clients: &Clients, product: &Product, processes: &[usize], budget: Budget) -> Group {
     let graph = &product.graph;
     let actor = |(_, edge): (_, &Edge<u32>)| product.turns[edge.label as usize].actor.bit();
     let enabled = (0..graph.len()).map(|state| graph.leaving(state).map(actor).fold(0, |all, one| all | one));
     let reader = Reader { clients, product, processes, enabled: enabled.collect() };
-    let finished = product.finished();
+    let mut finished = product.finished();
     let (impasses, mut waits) = reader.impasses();
     for (process, resource) in reader.pairs() {
+        // Each wait takes a search of the whole graph.
+        if budget.is_overdue() {
+            let depth = graph.path_to(graph.len() - 1).len();
+            finished = finished.and(Err(Some(Spent { states: graph.len(), depth, overdue: true })));
+            break;
+        }
         if !waits.iter().any(|wait| (wait.process, wait.resource) == (process, resource)) {
             let starvation = reader.starvation(process, resource).map(|run| (WaitClass::Starvation, run));
             let delay =

@@ -51,7 +51,11 @@ fn groups_explored_apart_show_what_the_whole_system_does() {
         let whole = System::new(&spec, &clients, &[0, 1, 2, 3], delivery).explore(budget);
         for group in analyse(&spec, &clients, delivery, budget).iter().filter(|_| whole.finished().is_ok()) {
             assert!(group.states <= whole.graph.len());
-            assert_eq!(verdicts(group), verdicts(&read(&clients, &whole, &group.processes)), "seed {seed}");
+            assert_eq!(
+                verdicts(group),
+                verdicts(&read(&clients, &whole, &group.processes, budget)),
+                "seed {seed}"
+            );
             kinds.extend(
                 verdicts(group).iter().filter_map(|it| Some(it.split([' ', '(']).next()?.to_owned())),
             );

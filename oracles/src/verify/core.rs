@@ -3,20 +3,20 @@
 use super::model::{ARBITER_IDLES, Move};
 use super::product::{Stride, refute};
 use super::{Extent, Judgement, Obstacle, symmetry};
-use crate::graph::{Budget, Graph, Lasso, coarsest_partition};
+use crate::graph::{Budget, Graph, Lasso, Numbering, coarsest_partition};
 use crate::ltl::{Letter, Symmetry, intern};
 use crate::spec::assertion::{CoreAtom, Who};
 use crate::spec::{Claim, Outcomes, Returns, Spec, State, Stimulus};
 use crate::{Process, ReplyKind, Topology};
-use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
+use std::hash::Hash;
 
 /// The most ways to give priorities to the processes of one step.
 const MAX_RANKINGS: usize = 4096;
 
 /// A step of the core. Its processes are roles: a register of the state before it, or the number
 /// of those registers for a sender that is in none.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct CoreStep {
     /// The control state before it.
     pub from: usize,
@@ -31,8 +31,8 @@ pub struct CoreStep {
 /// The automaton that serves any number of processes.
 pub struct Core<'a> {
     spec: &'a Spec,
-    /// How many priorities matter.
-    levels: usize,
+    /// For each number of processes in a step, every way to rank them.
+    rankings: Vec<Vec<Vec<usize>>>,
     graph: Graph<State, CoreStep>,
     budget: Budget,
 }
@@ -48,12 +48,13 @@ impl<'a> Core<'a> {
         if spec.has_lists() || levels.pow(processes as u32) > MAX_RANKINGS {
             return Err(Obstacle::NoCore);
         }
+        let rankings: Vec<_> = (0..=processes).map(|count| rankings(count, levels)).collect();
         let graph = Graph::unfold(spec.initial(), budget, |state, successors| {
-            steps(spec, state, processes, levels, successors);
+            steps(spec, state, processes, &rankings, successors);
             successors.iter_mut().for_each(|(_, next)| *next = over_roles(spec, next));
         });
         graph.finished()?;
-        Ok(Self { spec, levels, graph, budget })
+        Ok(Self { spec, rankings, graph, budget })
     }
 
     /// The number of its states.
@@ -69,21 +70,27 @@ impl<'a> Core<'a> {
     /// Whether it is bisimilar both to the full system of so many processes, and to the quotient
     /// of that system by all renamings.
     pub fn stands_for(&self, processes: usize, budget: Budget) -> Result<bool, Obstacle> {
-        let spec = self.spec;
+        // A number for each label makes them quick to compare.
+        let (spec, mut labels, mut found) = (self.spec, Numbering::default(), Vec::new());
+        let core = Graph::unfold(0, Budget::UNLIMITED, |&state, successors| {
+            let edges = self.graph.leaving(state).map(|(_, edge)| edge);
+            successors.extend(edges.map(|edge| (labels.insert_full(edge.label.clone()).0, edge.target())));
+        });
         let full = Graph::unfold(spec.initial(), budget, |state, successors| {
-            steps(spec, state, processes, self.levels, successors);
+            steps(spec, state, processes, &self.rankings, &mut found);
+            successors.extend(found.drain(..).map(|(step, next)| (labels.insert_full(step).0, next)));
         });
         full.finished()?;
-        let mut orbits = FxHashMap::<_, Vec<_>>::default();
-        (0..full.len())
-            .for_each(|state| orbits.entry(over_roles(spec, full.state(state))).or_default().push(state));
-        let quotient = Graph::unfold(spec.initial(), Budget::UNLIMITED, |orbit, successors| {
-            let edges = orbits[orbit].iter().flat_map(|&state| full.leaving(state));
-            successors.extend(
-                edges.map(|(_, edge)| (edge.label.clone(), over_roles(spec, full.state(edge.target())))),
-            );
-        });
-        Ok(are_bisimilar(&self.graph, &quotient) && are_bisimilar(&self.graph, &full))
+        let mut orbits = Numbering::default();
+        let orbit_of: Vec<_> =
+            (0..full.len()).map(|state| orbits.insert_full(over_roles(spec, full.state(state))).0).collect();
+        let mut merged = vec![BTreeSet::new(); orbits.len()];
+        for edge in full.edges() {
+            merged[orbit_of[edge.source()]].insert((edge.label, orbit_of[edge.target()]));
+        }
+        let quotient =
+            Graph::unfold(0, Budget::UNLIMITED, |&orbit, successors| successors.extend(&merged[orbit]));
+        Ok(are_bisimilar(&core, &quotient) && are_bisimilar(&core, &full))
     }
 
     /// Decides a claim. Its first position is the initial state, with no events.
@@ -124,24 +131,33 @@ fn over_roles(spec: &Spec, state: &State) -> State {
     state
 }
 
+/// The ways to put so many processes on at most so many levels, with no empty level below a used one.
+fn rankings(count: usize, levels: usize) -> Vec<Vec<usize>> {
+    let digits = |choice| (0..count as u32).map(|place| choice / levels.pow(place) % levels).collect();
+    let is_dense = |ranks: &Vec<usize>| ranks.iter().all(|&rank| rank == 0 || ranks.contains(&(rank - 1)));
+    (0..levels.pow(count as u32)).map(digits).filter(is_dense).collect()
+}
+
 /// The steps of a state among so many processes, under every choice of their priorities.
-fn steps(spec: &Spec, state: &State, processes: usize, levels: usize, steps: &mut Vec<(CoreStep, State)>) {
+fn steps(
+    spec: &Spec,
+    state: &State,
+    processes: usize,
+    rankings: &[Vec<Vec<usize>>],
+    steps: &mut Vec<(CoreStep, State)>,
+) {
     let registers = spec.machine().layout.registers(state);
     let mut outcomes = Outcomes::default();
     for stimulus in Stimulus::inputs(0..processes as Process, spec.has_ticks()).chain([Stimulus::Internal]) {
         let mut cast = registers.to_vec();
         cast.extend(stimulus.sender().filter(|sender| !registers.contains(sender)));
         let role = |process| cast.iter().take_while(|&&other| other != process).count() as Process;
-        let mut rankings = BTreeSet::new();
-        for choice in 0..levels.pow(cast.len() as u32) {
+        for ranks in &rankings[cast.len()] {
             let mut priorities = vec![0; processes];
-            for (place, &process) in (0..).zip(&cast) {
-                priorities[usize::from(process)] = (choice / levels.pow(place) % levels) as u32;
-            }
-            let used: BTreeSet<_> = cast.iter().map(|&process| priorities[usize::from(process)]).collect();
-            let rank = |&process: &Process| used.range(..priorities[usize::from(process)]).count();
-            let ranks: Vec<_> = cast.iter().map(rank).collect();
-            if !rankings.insert(ranks.clone()) {
+            let seats = || cast.iter().map(|&process| usize::from(process)).zip(ranks);
+            seats().for_each(|(process, &rank)| priorities[process] = rank as u32);
+            // A process in two registers has one priority.
+            if seats().any(|(process, &rank)| priorities[process] != rank as u32) {
                 continue;
             }
             let topology = Topology::new(priorities, 1).expect("the size is within the limits");
@@ -157,12 +173,19 @@ fn steps(spec: &Spec, state: &State, processes: usize, levels: usize, steps: &mu
     }
 }
 
-pub(super) fn are_bisimilar<S, L: Ord + std::hash::Hash>(left: &Graph<S, L>, right: &Graph<S, L>) -> bool {
-    let (classes, _) = coarsest_partition(left.len() + right.len(), |state, classes| {
-        let (graph, offset) = if state < left.len() { (left, 0) } else { (right, left.len()) };
-        let edges = graph.leaving(state - offset);
-        edges.map(|(_, edge)| (&edge.label, classes[offset + edge.target()])).collect::<BTreeSet<_>>()
-    });
+pub(super) fn are_bisimilar<A, B, L: Copy + Ord + Hash>(left: &Graph<A, L>, right: &Graph<B, L>) -> bool {
+    fn signature<S, L: Copy + Ord>(
+        graph: &Graph<S, L>,
+        state: usize,
+        classes: &[usize],
+    ) -> BTreeSet<(L, usize)> {
+        graph.leaving(state).map(|(_, edge)| (edge.label, classes[edge.target()])).collect()
+    }
+    let (classes, _) =
+        coarsest_partition(left.len() + right.len(), |state, classes| match state.checked_sub(left.len()) {
+            None => signature(left, state, classes),
+            Some(state) => signature(right, state, &classes[left.len()..]),
+        });
     classes[0] == classes[left.len()]
 }
 

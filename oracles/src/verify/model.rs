@@ -14,7 +14,7 @@ pub(super) const HOLDER_KEEPS: Debts = 1;
 pub(super) const ARBITER_IDLES: Debts = 2;
 
 /// One step of a run of a spec.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Move {
     /// What the spec reacts to.
     pub stimulus: Stimulus,
