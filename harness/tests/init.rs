@@ -88,11 +88,13 @@ fn a_folder_is_made_unless_a_file_is_in_its_way() {
     assert!(String::from_utf8_lossy(&output.stderr).contains("cannot write `new/deep/shim.c/shim.c`"));
 }
 
-/// Compiles the template of the Rust test. Inside an item, a test is not collected.
+/// Compiles the templates in Rust. Inside an item, a test is not collected.
 #[allow(unnameable_test_items, dead_code)]
 const _: () = {
     #[path = "../templates/conformance.rs"]
     mod template;
+    #[path = "../templates/rust/arbiter.rs"]
+    mod adapter;
 };
 
 #[test]
