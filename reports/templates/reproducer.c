@@ -4,6 +4,7 @@
  * {status} */
 #include <stdint.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct {{ uint32_t processes, resources; const uint32_t *priorities; }} arbcheck_topology;
@@ -17,6 +18,11 @@ int32_t arbcheck_poll(void *, arbcheck_sink *);
 
 static char replies[4096];
 static int32_t status;
+static int finished;
+
+static void refuse_early_exit(void) {{
+    if (!finished) puts(" the library exits"), fflush(stdout), _Exit(1);
+}}
 
 static void emit(arbcheck_sink *self, uint32_t kind, int32_t process, int32_t resource) {{
     static const char *const words[] = {{"unknown", "grant", "deny", "rescind", "revoke"}};
@@ -32,12 +38,14 @@ int main(void) {{
     static const uint32_t priorities[] = {{{priorities}}};
     const arbcheck_topology topology = {{{processes}, {resources}, priorities}};
     arbcheck_sink sink = {{emit}};
+    atexit(refuse_early_exit);
     void *arbiter = arbcheck_create(&topology);
-    if (!arbiter) return puts("the topology is declined"), 2;
+    if (!arbiter) return finished = 1, puts("the topology is declined"), 2;
 
     {body}
 
     fflush(stdout);
     arbcheck_destroy(arbiter);
+    finished = 1;
     return {verdict};
 }}

@@ -35,7 +35,8 @@ pub(super) struct Entries {
 
 impl Entries {
     pub fn new(rolls: Rolls) -> Self {
-        let (meanings, processes, resources) = Default::default();
+        let (meanings, processes, resources) =
+            (Spellings::new(Meaning::Ignore), Spellings::new(0), Spellings::new(0));
         Self { rolls, torn: None, meanings, processes, resources, last_resource: -1 }
     }
 
@@ -46,19 +47,23 @@ impl Entries {
         dialect: &Dialect,
         mut visit: impl FnMut(Event, Mark, &Rolls) -> Result<ControlFlow<()>, Flaw>,
     ) -> Result<(), Flaw> {
-        let torn = Records::new(source, dialect)?.read(dialect, |record| {
-            let (meaning, process, resource) = match self.recall(record) {
-                Some(known) => known,
-                None => self.look_up(record, dialect)?,
-            };
-            self.last_resource = resource;
-            let event = match meaning {
-                Meaning::Input(kind) => Event::Input(Input { kind, process, resource }),
-                Meaning::Reply(kind) => Event::Reply(Reply { kind, process, resource }),
-                Meaning::Ignore => return Ok(ControlFlow::Continue(())),
-            };
-            visit(event, record.mark, &self.rolls)
-        })?;
+        let torn = Records::new(source, dialect)?.read(
+            dialect,
+            #[inline(always)]
+            |record| {
+                let (meaning, process, resource) = match self.recall(record) {
+                    Some(known) => known,
+                    None => self.look_up(record, dialect)?,
+                };
+                self.last_resource = resource;
+                let event = match meaning {
+                    Meaning::Input(kind) => Event::Input(Input { kind, process, resource }),
+                    Meaning::Reply(kind) => Event::Reply(Reply { kind, process, resource }),
+                    Meaning::Ignore => return Ok(ControlFlow::Continue(())),
+                };
+                visit(event, record.mark, &self.rolls)
+            },
+        )?;
         self.torn = self.torn.or(torn);
         Ok(())
     }

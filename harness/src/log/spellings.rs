@@ -1,30 +1,32 @@
 //! Remembers what the short fields of a log stand for, so that a record costs no comparison of text.
 
+use std::fmt::Debug;
+
 /// There is room for 2 to this power. A spelling takes the place of another, so memory is fixed.
 const BITS: u32 = 14;
 
-pub(super) struct Spellings<T>(Box<[Option<(Key, T)>]>);
+pub(super) struct Spellings<T>(Box<[(Key, T); 1 << BITS]>);
 
 /// The first and the last bytes of a field, which may overlap, and its length.
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct Key(u64, u64, u32);
 
-impl<T: Copy> Default for Spellings<T> {
-    fn default() -> Self {
-        Self(vec![None; 1 << BITS].into())
+impl<T: Copy + Debug> Spellings<T> {
+    /// The `filler` is never returned, since no key has the length 0.
+    pub fn new(filler: T) -> Self {
+        Self(vec![(Key(0, 0, 0), filler); 1 << BITS].try_into().expect("it has that length"))
     }
-}
 
-impl<T: Copy> Spellings<T> {
     #[inline(always)]
     pub fn get(&self, field: &[u8]) -> Option<T> {
         let key = key(field)?;
-        self.0[key.place()].filter(|(known, _)| *known == key).map(|(_, value)| value)
+        let (known, value) = self.0[key.place()];
+        (known == key).then_some(value)
     }
 
     pub fn insert(&mut self, field: &[u8], value: T) {
         if let Some(key) = key(field) {
-            self.0[key.place()] = Some((key, value));
+            self.0[key.place()] = (key, value);
         }
     }
 }

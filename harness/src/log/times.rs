@@ -104,7 +104,7 @@ impl Stopwatch {
             )
         });
         let backwards = self.first_backwards.map(|line| {
-            format!("The clock runs backwards after line {line}; such spans are left out of the waiting and holding times.")
+            format!("The clock runs backwards after line {line}; such spans are left out of the times.")
         });
         unreadable.into_iter().chain(backwards)
     }

@@ -120,7 +120,7 @@ impl Automaton {
         Some(Self { states, ..picture })
     }
 
-    /// The layout leaves a label's room on the left of its arrow, which may have been straightened away from it.
+    /// Moves each label up to the arrow on its right, which the layout may have straightened away.
     fn place_labels(&mut self) {
         for (place, label) in &mut self.labels {
             let width = (label.chars().count() * UNIT) as f64;

@@ -58,9 +58,11 @@ impl Audit<'_> {
         let is_known = self.survey.is_none() || is_ranked;
         report.timings = self.stopwatch.timings(is_known.then(|| topology.priorities()));
         report.left_out = self.left_out(&names, &owed);
-        report.left_out.extend(log.torn.map(|line| {
-            format!("The last line, {line}, is torn: it has no line break and may be cut short, so it was not read.")
-        }));
+        report.left_out.extend(
+            log.torn.map(|line| {
+                format!("The last line, {line}, is torn: it has no line break, and was not read.")
+            }),
+        );
         report.left_out.extend(stopped.map(|line| format!("The log was not read past line {line}.")));
         self.list_what_is_open(&names, &topology, &mut report);
         report
@@ -186,7 +188,8 @@ impl Audit<'_> {
         }
         left_out.extend(few(dossiers().filter_map(|(resource, dossier)| {
             let (resource, line) = (name(resource), dossier.deviated?);
-            Some(format!("Resource {resource} left the spec at line {line}; from there only its properties were checked."))
+            let rest = "from there only its properties were checked";
+            Some(format!("Resource {resource} left the spec at line {line}; {rest}."))
         })));
         left_out.extend(few(dossiers().filter_map(|(resource, dossier)| match dossier.phase {
             Phase::Dropped(line) => {

@@ -76,6 +76,7 @@ impl Dossier {
     }
 
     /// Follows the stays, and keeps the exchange if it bears on later ones.
+    #[inline(never)]
     pub fn file(
         &mut self,
         resource: usize,

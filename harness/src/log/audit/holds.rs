@@ -73,6 +73,7 @@ impl Audit<'_> {
     }
 
     /// Shows the monitors a free, or one reply.
+    #[inline(never)]
     pub(super) fn watch(&mut self, resource: usize, event: Event, mark: Mark) {
         let exchange = Exchange::new(event, mark);
         let Watch { properties, places, violations, tally, .. } = &mut self.watch;

@@ -59,6 +59,7 @@ impl Audit<'_> {
         (self.mailbox.as_mut().expect("the reading is deferred"), &mut self.referee)
     }
 
+    #[inline(never)]
     pub(super) fn take_lagging(&mut self, event: Event, mark: Mark) {
         match event {
             Event::Reply(reply) => self.take_lagging_on(reply.resource as usize, event, mark),

@@ -131,26 +131,32 @@ impl<'a> Audit<'a> {
             self.spec.symmetry() == Symmetry::None && self.survey.is_some() && !self.reading.holds_only;
         let is_eager = alert.is_some() || self.reading.fail_fast;
         let (mut processes, mut stopped) = (0, None);
-        log.read(source, dialect, |event, mark, rolls| {
-            if rolls.processes.len() > processes || rolls.resources.len() > self.dossiers.len() {
-                processes = rolls.processes.len();
-                self.make_room(rolls);
-            }
-            if needs_order && self.has_requests && rolls.processes.has_aliases() {
-                return Err(self.no_order(mark.line));
-            }
-            self.take(event, mark)?;
-            if is_eager && self.tell(rolls, &mut alert)? {
-                stopped = Some(mark.line);
-                return Ok(ControlFlow::Break(()));
-            }
-            Ok(ControlFlow::Continue(()))
-        })?;
+        log.read(
+            source,
+            dialect,
+            #[inline(always)]
+            |event, mark, rolls| {
+                if rolls.processes.len() > processes || rolls.resources.len() > self.dossiers.len() {
+                    processes = rolls.processes.len();
+                    self.make_room(rolls);
+                }
+                if needs_order && self.has_requests && rolls.processes.has_aliases() {
+                    return Err(self.no_order(mark.line));
+                }
+                self.take(event, mark)?;
+                if is_eager && self.tell(rolls, &mut alert)? {
+                    stopped = Some(mark.line);
+                    return Ok(ControlFlow::Break(()));
+                }
+                Ok(ControlFlow::Continue(()))
+            },
+        )?;
         self.close_last()?;
         Ok(self.account(&log, stopped))
     }
 
     /// Passes on the faults that the last line has shown, and says whether to stop there.
+    #[inline(never)]
     fn tell(&mut self, rolls: &Rolls, alert: &mut Option<Alert>) -> Result<bool, Flaw> {
         let mut alert = |warning: String| alert.iter_mut().for_each(|alert| alert(&warning));
         if !self.open.replies.is_empty() && self.is_newly_doomed()? {

@@ -53,8 +53,9 @@ impl<'a> Records<'a> {
         let names = Column::REQUIRED.map(|column| dialect.name(column)).join(",");
         let message = match &dialect.header[..] {
             [] => format!(
-                "no header was found: a log is CSV under a line such as `{names}`, or JSON Lines with those keys; \
-                 name other columns as in `--column process=task`, or give a missing header with `--header {names}`"
+                "no header was found: a log is CSV under a line such as `{names}`, or JSON Lines with \
+                 those keys; name other columns as in `--column process=task`, or give a missing header \
+                 with `--header {names}`"
             ),
             header => format!("no line has the {} columns of the header: check `--header`", header.len()),
         };

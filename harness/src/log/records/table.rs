@@ -90,9 +90,7 @@ impl<'a> Table<'a> {
             })? {
                 return Ok(None);
             }
-            let event = field(&self.row, self.layout.places[Column::Event as usize]);
-            let is_usual = self.row.len() == self.layout.names.len() && event.first() > Some(&b'#');
-            if !is_usual && self.is_blank() {
+            if self.row.as_slice().first() <= Some(&b'#') && self.is_blank() {
                 continue;
             }
             // The reader skips blank lines, so only the end of a row says where that row is.
