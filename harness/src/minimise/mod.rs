@@ -17,9 +17,10 @@ use arbcheck_reports::{Minimality, Scenario};
 use edits::{Editor, PASSES, measure};
 use std::time::{Duration, Instant};
 
-/// The inputs that shrinking one failure may send, and the time that it may take.
+/// The inputs that shrinking one failure may send, and the time that it may take. Only a slow
+/// implementation should meet the second limit, since it makes a seed's findings depend on the load.
 const STEPS: u64 = 6_000_000;
-const TIME: Duration = Duration::from_secs(4);
+const TIME: Duration = Duration::from_secs(15);
 /// The inputs that one pass may send without success, so that later passes get their turn.
 const STEPS_OF_A_PASS: u64 = STEPS / 6;
 /// The sequences that a search for a shorter trace may try, and that where each needs a process.
