@@ -8,7 +8,8 @@ use arbcheck_oracles::spec::Spec;
 use arbcheck_oracles::syntax::Source;
 use arbcheck_reports::SourceFile;
 use sha2::{Digest, Sha256};
-use std::path::Path;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 
 /// A source that mentions this function connects the others to arbcheck.
 const MARK_OF_A_SHIM: &str = "arbcheck_create";
@@ -26,17 +27,18 @@ pub(crate) fn source_file(source: &Source) -> SourceFile {
     }
 }
 
-/// The files of a build. Only a shim keeps its text, since a vendor's may be confidential.
-pub(crate) fn build_files(build: &Build) -> Vec<SourceFile> {
-    let file = |path: &Path| {
+/// The files of a build, and then those that they include. Only a shim keeps its text, since a vendor's may be confidential.
+pub(crate) fn build_files(build: &Build, included: &[PathBuf]) -> Vec<SourceFile> {
+    let file = |path: &PathBuf| {
         let bytes = path.is_file().then(|| std::fs::read(path).ok())??;
         let sha256 = sha256(&bytes);
-        let text = String::from_utf8(bytes)
-            .ok()
-            .filter(|text| build.files.len() > 1 && text.contains(MARK_OF_A_SHIM));
+        let text = String::from_utf8(bytes).ok().filter(|text| {
+            build.files.len() > 1 && build.files.contains(path) && text.contains(MARK_OF_A_SHIM)
+        });
         Some(SourceFile { name: path.display().to_string(), sha256, text })
     };
-    build.files.iter().filter_map(|path| file(path)).collect()
+    let included: BTreeSet<_> = included.iter().filter(|path| !build.files.contains(path)).collect();
+    build.files.iter().chain(included).filter_map(file).collect()
 }
 
 /// Adds the files, and the ways to run the check again.

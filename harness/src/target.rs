@@ -32,11 +32,11 @@ impl<'a> Target<'a> {
     pub fn build(self) -> Result<Built<'a>, Error> {
         Ok(match self {
             Self::Rust(subject) => Built { subject, build: None, files: Vec::new() },
-            Self::C(build) => Built {
-                subject: Box::new(build.compile()?),
-                files: provenance::build_files(&build),
-                build: Some(build),
-            },
+            Self::C(build) => {
+                let library = build.compile()?;
+                let files = provenance::build_files(&build, library.included());
+                Built { subject: Box::new(library), files, build: Some(build) }
+            }
         })
     }
 }

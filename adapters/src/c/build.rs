@@ -2,7 +2,7 @@
 
 use super::compiler::Language;
 use super::instrumented::Instrumented;
-use super::{HEADER, Library, diagnosis};
+use super::{HEADER, Library, diagnosis, includes};
 use crate::Error;
 use serde::{Deserialize, Serialize};
 use std::ffi::OsString;
@@ -118,21 +118,25 @@ impl Build {
         }
 
         let mut objects: Vec<_> = self.files_of(Kind::Object).collect();
+        let mut included = Vec::new();
         for (index, (source, language)) in sources.into_iter().enumerate() {
             // The linker names objects in its errors, and two sources may have one name.
             let stem = source.file_stem().unwrap_or_default().display();
             let object = folder.path().join(format!("{stem}.{index}.o"));
             language.run(|compiler| {
-                compiler.args(["-c", "-fPIC", "-g", "-O1"]).args(self.flags_for(language));
+                compiler.args(["-c", "-fPIC", "-g", "-O1", "-MMD"]).args(self.flags_for(language));
                 compiler.arg("-I").arg(folder.path()).arg(as_operand(source)).arg("-o").arg(&object)
             })?;
+            included.extend(includes::read(&object.with_extension("d"), folder.path()));
             objects.push(object);
         }
 
         let library = folder.path().join("arbiter.so");
         self.link(&objects, &library)?;
         diagnosis::check_optional_functions(&library)?;
-        Ok(Library::compiled(name.to_owned(), library, folder, self.sanitize.is_some()))
+        let mut library = Library::compiled(name.to_owned(), library, folder, self.sanitize.is_some());
+        library.included = included;
+        Ok(library)
     }
 
     fn check_sanitizers(&self) -> Result<(), String> {

@@ -26,6 +26,7 @@ pub struct Library {
     name: String,
     path: PathBuf,
     sanitized: bool,
+    pub(super) included: Vec<PathBuf>,
     /// Keeps a library that was compiled here on disk.
     _folder: Option<Arc<TempDir>>,
 }
@@ -38,17 +39,23 @@ impl Library {
             name: path.display().to_string(),
             path: Path::new(".").join(path),
             sanitized: false,
+            included: Vec::new(),
             _folder: None,
         }
     }
 
     pub(super) fn compiled(name: String, path: PathBuf, folder: TempDir, sanitized: bool) -> Self {
-        Self { name, path, sanitized, _folder: Some(Arc::new(folder)) }
+        Self { name, path, sanitized, included: Vec::new(), _folder: Some(Arc::new(folder)) }
     }
 
     /// The file that is loaded.
     pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    /// The files that its sources included, apart from the system's headers and `arbcheck.h`.
+    pub fn included(&self) -> &[PathBuf] {
+        &self.included
     }
 
     fn load(&self) -> Result<LibraryDriver, String> {

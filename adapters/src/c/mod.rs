@@ -5,6 +5,7 @@ mod build;
 mod compiler;
 mod diagnosis;
 pub mod export;
+mod includes;
 mod instrumented;
 mod library;
 

@@ -70,7 +70,8 @@ fn the_report_names_its_files_and_repeats_its_run() {
     let folder = tempfile::tempdir().unwrap();
     let folder = folder.path();
     fs::copy(root().join("../examples/c/sound.c"), folder.join("shim.c")).unwrap();
-    fs::write(folder.join("vendor.c"), "int secret;\n").unwrap();
+    fs::write(folder.join("vendor.c"), "#include <stdio.h>\n#include \"the #1 $.h\"\n").unwrap();
+    fs::write(folder.join("the #1 $.h"), "int secret;\n").unwrap();
     let run = |command: &str| {
         let words = shell_words::split(command).unwrap();
         let words: Vec<_> =
@@ -79,8 +80,13 @@ fn the_report_names_its_files_and_repeats_its_run() {
         Report { seconds: 0.0, ..read(folder.join("report.json")) }
     };
     let report = run("arbcheck check shim.c vendor.c -DSLOTS=4 --steps 3000");
-    let (provenance, vendor) = (&report.provenance, &report.provenance.files[0]);
-    assert_eq!((&*vendor.name, &vendor.sha256[..16], &vendor.text), ("vendor.c", "6134f5b6d76e7aec", &None));
+    let provenance = &report.provenance;
+    let [source, header] = &provenance.files[..] else { panic!("{:?}", provenance.files) };
+    assert_eq!((&*source.name, &source.text), ("vendor.c", &None));
+    assert_eq!(
+        (&*header.name, &header.sha256[..16], &header.text),
+        ("the #1 $.h", "6134f5b6d76e7aec", &None)
+    );
     assert!(provenance.shims[0].text.as_ref().unwrap().contains("arbcheck_create"));
     assert_eq!(provenance.flags, ["-DSLOTS=4"]);
     assert_eq!(run(&provenance.command), report);
