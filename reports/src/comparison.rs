@@ -111,9 +111,10 @@ impl fmt::Display for Comparison<'_> {
             })
             .collect();
         let width = |column: usize| lines.iter().map(|line| line[column].chars().count()).max().unwrap_or(0);
+        let widths: Vec<_> = (0..=self.columns.len()).map(width).collect();
         for line in &lines {
             let pad = |(column, cell): (usize, &String)| {
-                cell.clone() + &" ".repeat(width(column) - cell.chars().count())
+                cell.clone() + &" ".repeat(widths[column] - cell.chars().count())
             };
             writeln!(f, "{}", line.iter().enumerate().map(pad).collect::<Vec<_>>().join("   ").trim_end())?;
         }

@@ -50,7 +50,7 @@ impl Report {
         criteria.extend(self.properties.iter().cloned());
         for name in self.findings.iter().flat_map(|finding| &finding.violates) {
             if criteria.iter().all(|known| known.name != *name) {
-                let (meaning, outcome) = ("no input leads to this".into(), Outcome::Violated);
+                let (meaning, outcome) = ("this never happens".into(), Outcome::Violated);
                 criteria.push(PropertyResult {
                     name: name.clone(),
                     formula: String::new(),
@@ -61,6 +61,12 @@ impl Report {
             }
         }
         criteria
+    }
+
+    /// Whether no answer was compared with the spec, as with a log of grants and frees only.
+    #[cfg(feature = "html")]
+    pub(crate) fn conformance_is_untried(&self) -> bool {
+        self.criteria().iter().any(|it| it.name == CONFORMANCE && it.outcome == Outcome::NotExercised)
     }
 
     /// The findings that violate a criterion, each with its number from 1.
@@ -80,6 +86,9 @@ impl Report {
         let names = &self.names;
         if let Some(observed) = step.observed.as_ref().filter(|_| step.is_unprompted()) {
             let what = match &step.expected[..] {
+                [expected] if expected.replies.is_empty() && !observed.replies.is_empty() => {
+                    "answers no input".into()
+                }
                 [expected] if expected != observed => {
                     format!("comes where the spec has {}", clip(names.answer(expected)))
                 }

@@ -76,8 +76,11 @@ fn cells(report: &Report) -> Vec<Cell<'_>> {
 impl ReportPage<'_> {
     fn answer(&self) -> &'static str {
         match self.report.verdict {
-            Verdict::Pass if self.report.findings.is_empty() => "conforms to",
-            Verdict::Pass => "departs only in accepted ways from",
+            Verdict::Pass if !self.report.findings.is_empty() => "departs only in accepted ways from",
+            Verdict::Pass if self.report.conformance_is_untried() => {
+                "could be checked only for some properties of"
+            }
+            Verdict::Pass => "conforms to",
             Verdict::Fail => "does not conform to",
             Verdict::Inconclusive => "was not fully checked against",
         }
