@@ -1,6 +1,7 @@
 //! What a log calls its columns and its events.
 
 use arbcheck_oracles::{InputKind, ReplyKind};
+use unicode_normalization::UnicodeNormalization;
 
 /// The columns that have a meaning. All but the time are required.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,7 +57,7 @@ pub(super) struct Mapping {
 pub(super) struct Dialect {
     /// By [`Column`].
     columns: [String; 4],
-    /// The user's words come first, so that they can take over one of ours.
+    /// Folded. The user's words come first, so that they can take over one of ours.
     words: Vec<(String, Meaning)>,
     pub header: Vec<String>,
 }
@@ -71,12 +72,14 @@ impl Dialect {
         let mut words = Vec::<(String, _)>::new();
         for (ours, theirs) in events {
             let meaning = choose(ours, theirs, "event", own_words().chain([("ignore", Meaning::Ignore)]))?;
-            if words.iter().any(|(word, other)| word.eq_ignore_ascii_case(theirs) && *other != meaning) {
+            if words.iter().any(|(word, other)| *word == fold(theirs) && *other != meaning) {
                 return Err(format!("the event `{theirs}` is given two meanings: remove one"));
             }
-            words.push((theirs.trim().into(), meaning));
+            words.push((fold(theirs), meaning));
         }
         words.extend(own_words().map(|(word, meaning)| (word.into(), meaning)));
+        // The header is read as a row, and comes again where files were joined.
+        words.push((fold(&columns[Column::Event as usize]), Meaning::Ignore));
         let dialect = Self { columns, words, header: header.clone() };
         match Column::ALL.into_iter().find(|&column| dialect.column(dialect.name(column)) != Some(column)) {
             Some(twice) => {
@@ -92,26 +95,45 @@ impl Dialect {
     }
 
     pub fn column(&self, name: &str) -> Option<Column> {
-        Column::ALL.into_iter().find(|&column| self.name(column).eq_ignore_ascii_case(name.trim()))
+        let find = |is_it: &dyn Fn(&str) -> bool| Column::ALL.into_iter().find(|&it| is_it(self.name(it)));
+        match name.is_ascii() {
+            true => find(&|own| own.eq_ignore_ascii_case(name.trim_ascii())),
+            false => find(&|own| fold(own) == fold(name)),
+        }
+    }
+
+    /// Whether a column lies in the nested JSON object with this path.
+    pub fn looks_into(&self, path: &str) -> bool {
+        self.columns.iter().any(|name| name.get(..path.len()).is_some_and(|it| it.eq_ignore_ascii_case(path)))
     }
 
     pub fn meaning(&self, event: &[u8]) -> Result<Meaning, String> {
-        let known = self.words.iter().find(|(word, _)| word.as_bytes().eq_ignore_ascii_case(event));
-        known.map(|&(_, meaning)| meaning).ok_or_else(|| unknown(event))
+        let event = String::from_utf8_lossy(event);
+        let folded = fold(&event);
+        let known = self.words.iter().find(|(word, _)| *word == folded);
+        known.map(|&(_, meaning)| meaning).ok_or_else(|| self.unknown(&event))
+    }
+
+    fn unknown(&self, event: &str) -> String {
+        let words: Vec<_> = own_words().map(|(word, _)| word).collect();
+        match event {
+            "" => format!(
+                "this line has no `{}`: name the column or key that has it, as in `--column event=action` or \
+                 `--column event=fields.action`, or skip such lines with `--event ignore=`",
+                self.name(Column::Event)
+            ),
+            _ => format!(
+                "`{event:.40}` is not an event: use one of {}, or map it, as in `--event grant={event:.40}` or \
+                 `--event ignore={event:.40}`",
+                words.join(", ")
+            ),
+        }
     }
 }
 
-#[cold]
-fn unknown(event: &[u8]) -> String {
-    let words: Vec<_> = own_words().map(|(word, _)| word).collect();
-    match &*String::from_utf8_lossy(event) {
-        "" => format!("the event is missing: use one of {}", words.join(", ")),
-        event => format!(
-            "`{event:.40}` is not an event: use one of {}, or map it, as in `--event grant={event:.40}` or \
-             `--event ignore={event:.40}`",
-            words.join(", ")
-        ),
-    }
+/// The same for all spellings of a word, in any case, with composed or combining accents, and at any width.
+pub(super) fn fold(word: &str) -> String {
+    word.trim().nfkc().collect::<String>().to_lowercase()
 }
 
 fn choose<T>(

@@ -1,7 +1,6 @@
 //! Where in its log an event is, with the columns that are only carried along.
 
 use arbcheck_reports::LogLine;
-use chrono::{DateTime, NaiveDateTime, NaiveTime, Timelike};
 use smallvec::SmallVec;
 
 /// No UTF-8 text has this byte.
@@ -21,13 +20,6 @@ pub(super) struct Marks {
     /// The line of each, and where its columns end.
     ends: SmallVec<[(u64, usize); 2]>,
     columns: Vec<u8>,
-}
-
-/// A moment, in seconds if it was written as a date or a time of day.
-#[derive(Clone, Copy)]
-pub(super) struct Moment {
-    pub value: f64,
-    pub in_seconds: bool,
 }
 
 /// Adds a column to those of a mark, which start with its time.
@@ -91,40 +83,5 @@ impl<'a> Mark<'a> {
         let parts: Vec<_> = self.parts().skip(1).collect();
         let columns = parts.chunks_exact(2).map(|pair| (pair[0].into(), pair[1].into())).collect();
         LogLine { line: self.line, time: self.time().map(String::from), columns }
-    }
-}
-
-impl Moment {
-    /// Reads a number, an ISO 8601 date and time, or a time of day.
-    #[inline]
-    pub fn parse(text: &str) -> Option<Self> {
-        Self::number(text).or_else(|| Self::parse_other(text))
-    }
-
-    #[inline]
-    fn number(text: &str) -> Option<Self> {
-        text.parse()
-            .ok()
-            .filter(|value: &f64| value.is_finite())
-            .map(|value| Self { value, in_seconds: false })
-    }
-
-    fn parse_other(text: &str) -> Option<Self> {
-        // A comma in a time is a decimal comma.
-        let text = text.replacen(',', ".", 1);
-        if !text.contains(':') {
-            return Self::number(&text);
-        }
-        let dated = DateTime::parse_from_rfc3339(&text)
-            .map(|time| time.to_utc())
-            .or_else(|_| text.replacen(' ', "T", 1).parse().map(|time: NaiveDateTime| time.and_utc()));
-        let (seconds, nanoseconds) = match dated {
-            Ok(time) => (time.timestamp(), time.nanosecond()),
-            Err(_) => text
-                .parse()
-                .map(|it: NaiveTime| (it.num_seconds_from_midnight().into(), it.nanosecond()))
-                .ok()?,
-        };
-        Some(Self { value: seconds as f64 + f64::from(nanoseconds) / 1e9, in_seconds: true })
     }
 }

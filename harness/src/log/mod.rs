@@ -4,10 +4,12 @@
 //! If no priorities are given, the `survey` infers them on the way.
 
 mod audit;
+mod clock;
 mod dialect;
 mod entries;
 mod hashing;
 mod mark;
+mod ranking;
 mod records;
 mod roll;
 mod spellings;
@@ -24,6 +26,7 @@ use audit::{Alert, Audit, Reading};
 use dialect::{Dialect, Mapping};
 use entries::{Entries, Rolls};
 use hashing::Hashing;
+use records::Records;
 use roll::Roll;
 use std::fmt::Display;
 use std::fs::File;
@@ -173,7 +176,8 @@ impl Log {
         let rolls = Rolls { processes, resources: Roll::open_to_resources(case_matters) };
         let priorities = self.priorities.iter().map(|&(_, priority)| priority).collect();
         let audit = Audit::new(spec, priorities, self.reading).map_err(Error)?;
-        audit.run(source, &dialect, Entries::new(rolls), alert).map_err(|Flaw { line, message }| {
+        let run = |records| audit.run(records, Entries::new(rolls, &dialect), alert);
+        Records::new(source, &dialect).and_then(run).map_err(|Flaw { line, message }| {
             Error(format!("{}:{line}: {}", self.name(), arbcheck_reports::printable(&message)))
         })
     }

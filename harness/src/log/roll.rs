@@ -1,8 +1,9 @@
 //! Gives the names and sparse numbers of a log dense numbers.
 
+use super::dialect::fold;
 use arbcheck_oracles::Topology;
 use rustc_hash::FxHashMap;
-use std::borrow::Cow;
+use unicode_normalization::UnicodeNormalization;
 
 const LONGEST_NAME: usize = 256;
 /// Below this, process numbers are kept as they are, and the gaps between them are idle processes.
@@ -19,10 +20,10 @@ pub(super) struct Roll {
     names: Vec<Option<String>>,
     /// No number below this is free.
     first_gap: usize,
-    numbers: FxHashMap<Box<[u8]>, i32>,
-    /// By name in lower case; `None` if case matters.
-    folded: Option<FxHashMap<String, i32>>,
-    /// The first two names that were taken for one, since they differ only in case.
+    /// By name, which is folded unless case matters.
+    numbers: FxHashMap<String, i32>,
+    case_matters: bool,
+    /// The first two names that were taken for one, since they differ only in case or width.
     merged: Option<[String; 2]>,
     /// Whether any number stands for something other than itself.
     has_aliases: bool,
@@ -38,7 +39,6 @@ impl Roll {
     }
 
     fn open(noun: &'static str, capacity: usize, dense: usize, case_matters: bool) -> Self {
-        let folded = (!case_matters).then(FxHashMap::default);
         let (names, numbers) = Default::default();
         Self {
             noun,
@@ -47,7 +47,7 @@ impl Roll {
             names,
             first_gap: 0,
             numbers,
-            folded,
+            case_matters,
             merged: None,
             has_aliases: false,
         }
@@ -66,19 +66,12 @@ impl Roll {
 
     /// The number for a name. A new name gets the lowest that is free.
     pub fn number(&mut self, name: &[u8]) -> Result<i32, String> {
-        match self.numbers.get(name) {
-            Some(&number) => Ok(number),
-            None => self.enrol(&canonical(&String::from_utf8_lossy(name))),
-        }
-    }
-
-    fn enrol(&mut self, name: &str) -> Result<i32, String> {
-        if let Some(&number) = self.numbers.get(name.as_bytes()) {
-            return Ok(number);
-        }
-        if let Some(&number) = self.folded.as_ref().and_then(|folded| folded.get(&name.to_lowercase())) {
-            if self.merged.is_none() {
-                self.merged = Some([self.name(number as usize), name.into()]);
+        let name = &canonical(&String::from_utf8_lossy(name));
+        let key = self.key(name);
+        if let Some(&number) = self.numbers.get(&key) {
+            let known = self.name(number as usize);
+            if known != *name {
+                self.merged.get_or_insert([known, name.into()]);
             }
             return Ok(number);
         }
@@ -92,9 +85,12 @@ impl Roll {
         self.has_aliases |= own != Some(number);
         self.names.resize(self.names.len().max(number + 1), None);
         self.names[number] = Some(name.into());
-        self.numbers.insert(name.as_bytes().into(), number as i32);
-        self.folded.iter_mut().for_each(|folded| folded.extend([(name.to_lowercase(), number as i32)]));
+        self.numbers.insert(key, number as i32);
         Ok(number as i32)
+    }
+
+    fn key(&self, name: &str) -> String {
+        if self.case_matters { name.into() } else { fold(name) }
     }
 
     fn check_room(&self, name: &str) -> Result<(), String> {
@@ -103,6 +99,12 @@ impl Roll {
             _ if name.is_empty() => format!("the {noun} is missing: every event but a tick needs one"),
             _ if name.len() > LONGEST_NAME => {
                 format!("the {noun} is longer than {LONGEST_NAME} bytes: shorten it")
+            }
+            // Names that differ only in such bytes would be taken for one.
+            _ if name.contains(char::REPLACEMENT_CHARACTER) => {
+                format!(
+                    "the {noun} `{name}` is not UTF-8: convert the log, as with `iconv -f latin1 -t utf8`"
+                )
             }
             None => format!(
                 "process `{name}` has no priority: give one for each process, in order from 0 or by name, \
@@ -134,9 +136,12 @@ impl Roll {
 
     /// Whether a longer name starts with this one.
     pub fn extends(&self, start: &[u8]) -> bool {
-        self.numbers
-            .keys()
-            .any(|name| name.len() > start.len() && name[..start.len()].eq_ignore_ascii_case(start))
+        let start = String::from_utf8_lossy(start);
+        // It may stop inside a character.
+        start.ends_with(char::REPLACEMENT_CHARACTER) || {
+            let start = self.key(&start);
+            self.numbers.keys().any(|name| name.len() > start.len() && name.starts_with(&start))
+        }
     }
 
     pub fn name(&self, number: usize) -> String {
@@ -149,11 +154,11 @@ impl Roll {
     }
 }
 
-/// `07` and a spreadsheet's `7.0` are both `7`.
-fn canonical(name: &str) -> Cow<'_, str> {
-    let name = name.trim();
-    match name.strip_suffix(".0").unwrap_or(name).parse::<i64>() {
-        Ok(number) => number.to_string().into(),
-        Err(_) => name.into(),
+/// Accents are composed. `07`, a spreadsheet's `7.0` and a full-width `７` are all `7`.
+fn canonical(name: &str) -> String {
+    let narrow: String = name.trim().nfkc().collect();
+    match narrow.strip_suffix(".0").unwrap_or(&narrow).parse::<i64>() {
+        Ok(number) => number.to_string(),
+        Err(_) => name.trim().nfc().collect(),
     }
 }

@@ -1,11 +1,18 @@
-//! Remembers what the short fields of a log stand for, so that a record costs no comparison of text.
+//! Remembers what the fields of a log stand for, so that a record costs no comparison of text.
 
+use rustc_hash::FxHashMap;
 use std::fmt::Debug;
 
-/// There is room for 2 to this power. A spelling takes the place of another, so memory is fixed.
-const BITS: u32 = 14;
+/// There is room for 2 to this power of short spellings. One takes the place of another.
+const BITS: u32 = 12;
+/// Past these, a spelling is not kept, so memory is bounded.
+const MOST: usize = 1 << 17;
+const LONGEST: usize = 512;
 
-pub(super) struct Spellings<T>(Box<[(Key, T); 1 << BITS]>);
+pub(super) struct Spellings<T> {
+    short: Box<[(Key, T); 1 << BITS]>,
+    all: FxHashMap<Box<[u8]>, T>,
+}
 
 /// The first and the last bytes of a field, which may overlap, and its length.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -14,20 +21,30 @@ struct Key(u64, u64, u32);
 impl<T: Copy + Debug> Spellings<T> {
     /// The `filler` is never returned, since no key has the length 0.
     pub fn new(filler: T) -> Self {
-        Self(vec![(Key(0, 0, 0), filler); 1 << BITS].try_into().expect("it has that length"))
+        let short = vec![(Key(0, 0, 0), filler); 1 << BITS].try_into().expect("it has that length");
+        Self { short, all: FxHashMap::default() }
     }
 
+    /// What the field stands for. `read` works that out the first time.
     #[inline(always)]
-    pub fn get(&self, field: &[u8]) -> Option<T> {
-        let key = key(field)?;
-        let (known, value) = self.0[key.place()];
-        (known == key).then_some(value)
+    pub fn get<E>(&mut self, field: &[u8], read: impl FnOnce(&[u8]) -> Result<T, E>) -> Result<T, E> {
+        match key(field).map(|key| (key, self.short[key.place()])) {
+            Some((key, (known, value))) if key == known => Ok(value),
+            _ => self.look_up(field, read),
+        }
     }
 
-    pub fn insert(&mut self, field: &[u8], value: T) {
-        if let Some(key) = key(field) {
-            self.0[key.place()] = (key, value);
+    #[inline(never)]
+    fn look_up<E>(&mut self, field: &[u8], read: impl FnOnce(&[u8]) -> Result<T, E>) -> Result<T, E> {
+        let known = self.all.get(field).copied();
+        let value = known.map_or_else(|| read(field), Ok)?;
+        if known.is_none() && self.all.len() < MOST && field.len() <= LONGEST {
+            self.all.insert(field.into(), value);
         }
+        if let Some(key) = key(field) {
+            self.short[key.place()] = (key, value);
+        }
+        Ok(value)
     }
 }
 

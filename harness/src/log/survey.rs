@@ -4,15 +4,13 @@
 //! if not, the logged reply says which is so. Evidence that contradicts earlier evidence is set
 //! aside, so the audit finds its fault at the first line that no priorities can explain.
 
+use super::ranking::{Claim, LOWEST, Ranking};
 use super::roll::Roll;
 use arbcheck_oracles::ltl::Symmetry;
 use arbcheck_oracles::referee::Referee;
 use arbcheck_oracles::spec::{Outcomes, Spec, State, Stimulus};
 use arbcheck_oracles::{Probe, Process, Reply, Topology};
 use rustc_hash::FxHashSet;
-use std::collections::BTreeSet;
-
-const LOWEST: u32 = 1;
 
 /// Priorities matter in some other way than whether a request's reply shows it to outrank the holder.
 pub(super) struct CannotInfer;
@@ -21,7 +19,7 @@ pub(super) struct Survey<'a> {
     spec: &'a Spec,
     /// By rule: whether priorities may bear on the inputs that it answers.
     ranked: Vec<bool>,
-    /// The rule, the sender and the holder of each request that has given a claim.
+    /// The rule, the sender and the holder of each request that has given a claim which may yet matter.
     weighed: FxHashSet<(usize, Process, Process)>,
     ranking: Ranking,
 }
@@ -39,7 +37,7 @@ pub(super) struct Evidence<'a> {
 impl<'a> Survey<'a> {
     pub fn new(spec: &'a Spec) -> Self {
         let ranked = (0..spec.rules().len()).map(|rule| spec.compares_processes(rule)).collect();
-        Self { spec, ranked, weighed: FxHashSet::default(), ranking: Ranking::default() }
+        Self { spec, ranked, weighed: FxHashSet::default(), ranking: Ranking::new(spec.max_levels()) }
     }
 
     /// Whether any rule of the spec compares processes.
@@ -49,17 +47,19 @@ impl<'a> Survey<'a> {
 
     /// The priorities of at least so many processes. Those not yet seen have the lowest.
     pub fn priorities(&mut self, processes: usize) -> Vec<u32> {
-        let priorities = &mut self.ranking.priorities;
-        priorities.resize(processes.max(priorities.len()), LOWEST);
-        priorities.clone()
+        self.ranking.widen(processes);
+        self.ranking.priorities().into()
     }
 
     /// Whether an answer that the referee foresees can still say something new.
     #[inline(always)]
     pub fn is_curious(&self, referee: &mut Referee, rule: usize, resource: usize, sender: Process) -> bool {
         self.ranked[rule]
-            && !matches!(referee.probe(resource, Probe::Owner),
-                Some(holder) if self.weighed.contains(&(rule, sender, holder as Process)))
+            && !referee.probe(resource, Probe::Owner).and_then(|it| Process::try_from(it).ok()).is_some_and(
+                |holder| {
+                    self.ranking.fixes([sender, holder]) || self.weighed.contains(&(rule, sender, holder))
+                },
+            )
     }
 
     /// Draws the conclusion from an answer, and says whether that has changed any priority.
@@ -67,11 +67,12 @@ impl<'a> Survey<'a> {
         let mut changed = false;
         for state in referee.states(evidence.resource) {
             let Some(claim) = self.claim(&state, evidence)? else { continue };
-            changed |= self.ranking.accept(claim, self.spec);
+            let Some(raised) = self.ranking.accept(claim) else { continue };
+            changed |= raised;
             if let Stimulus::Request(sender) = evidence.stimulus
-                && self.ranking.claims.contains(&claim)
-                && let Some(rule) =
-                    self.spec.rule(&state, evidence.stimulus, &topology(&self.ranking.priorities))
+                && !raised
+                && !self.ranking.fixes([claim.low, claim.high])
+                && let Some(rule) = self.spec.rule(&state, evidence.stimulus, referee.topology())
             {
                 let holder = if claim.low == sender { claim.high } else { claim.low };
                 self.weighed.insert((rule, sender, holder));
@@ -80,36 +81,52 @@ impl<'a> Survey<'a> {
         Ok(changed)
     }
 
+    /// Tries the answer with all equal and with one raised, on just the processes that have a part in it.
     fn claim(&self, state: &State, evidence: Evidence) -> Result<Option<Claim>, CannotInfer> {
         let (spec, Evidence { resource, stimulus, replies, is_partial }) = (self.spec, evidence);
-        let equal = vec![LOWEST; self.ranking.priorities.len()];
-        let among_equals = topology(&equal);
-        if !spec.rule(state, stimulus, &among_equals).is_some_and(|rule| self.ranked[rule]) {
+        let logged = replies.iter().filter(|reply| reply.resource as usize == resource);
+        let mut cast: Vec<_> =
+            logged.clone().map(|it| it.process as Process).chain(stimulus.sender()).collect();
+        spec.processes(state, |process| cast.push(process));
+        cast.sort_unstable();
+        cast.dedup();
+        let role = |process| cast.partition_point(|&other| other < process) as Process;
+        let logged: Vec<_> = logged.map(|reply| (reply.kind, role(reply.process as Process))).collect();
+        let mut state = state.clone();
+        spec.rename(&mut state, role);
+        let stimulus = match stimulus {
+            Stimulus::Request(sender) => Stimulus::Request(role(sender)),
+            Stimulus::Free(sender) => Stimulus::Free(role(sender)),
+            other => other,
+        };
+
+        let raising = |raised: Option<Process>| {
+            let priorities =
+                (0..cast.len().max(1) as Process).map(|role| LOWEST + u32::from(raised == Some(role)));
+            Topology::new(priorities.collect(), 1).expect("they are all on the roll")
+        };
+        let among_equals = raising(None);
+        if !spec.rule(&state, stimulus, &among_equals).is_some_and(|rule| self.ranked[rule]) {
             return Ok(None);
         }
-        let logged = replies.iter().filter(|reply| reply.resource as usize == resource);
-        let logged: Vec<_> = logged.map(|reply| (reply.kind, reply.process as Process)).collect();
         let explain = |topology: &Topology| {
             let mut outcomes = Outcomes::default();
-            spec.respond(state, stimulus, topology, &mut outcomes);
+            spec.respond(&state, stimulus, topology, &mut outcomes);
             let fits =
                 |replies: &[_]| if is_partial { replies.starts_with(&logged) } else { replies == logged };
             outcomes.iter().find(|outcome| fits(&outcome.replies)).map(|outcome| outcome.state.clone())
         };
-        let explain_with_raised = |process: Process| {
-            let mut priorities = equal.clone();
-            priorities[usize::from(process)] += 1;
-            explain(&topology(&priorities))
-        };
         let as_equal = explain(&among_equals);
         let (Stimulus::Request(sender), Some(Some(holder))) =
-            (stimulus, spec.probe(state, Probe::Owner, &among_equals))
+            (stimulus, spec.probe(&state, Probe::Owner, &among_equals))
         else {
             let mut matters = false;
-            spec.processes(state, |process| matters |= explain_with_raised(process) != as_equal);
+            spec.processes(&state, |process| matters |= explain(&raising(Some(process))) != as_equal);
             return if matters && !is_partial { Err(CannotInfer) } else { Ok(None) };
         };
-        match (as_equal, explain_with_raised(sender)) {
+        let as_superior = explain(&raising(Some(sender)));
+        let [sender, holder] = [sender, holder].map(|role| cast[usize::from(role)]);
+        match (as_equal, as_superior) {
             (None, Some(_)) => Ok(Some(Claim { low: holder, high: sender, gap: 1 })),
             (Some(_), None) => Ok(Some(Claim { low: sender, high: holder, gap: 0 })),
             (as_equal, as_superior) if as_equal == as_superior || is_partial => Ok(None),
@@ -120,7 +137,7 @@ impl<'a> Survey<'a> {
     /// Says what was assumed, if priorities matter to the spec or its properties.
     pub fn note(&self, processes: &Roll) -> Option<String> {
         const MOST_NAMED: usize = 20;
-        let raised = self.ranking.priorities.iter().enumerate().filter(|&(_, &priority)| priority > LOWEST);
+        let raised = self.ranking.priorities().iter().enumerate().filter(|&(_, &priority)| priority > LOWEST);
         let mut raised: Vec<_> = raised
             .map(|(process, priority)| format!("{priority} for process {}, ", processes.name(process)))
             .collect();
@@ -136,53 +153,5 @@ impl<'a> Survey<'a> {
                 raised.concat()
             )
         })
-    }
-}
-
-fn topology(priorities: &[u32]) -> Topology {
-    Topology::new(priorities.into(), 1).expect("a roll has no more processes than a topology")
-}
-
-/// The priority of `high` is at least that of `low` plus `gap`.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Claim {
-    low: Process,
-    high: Process,
-    gap: u32,
-}
-
-/// The lowest priorities that meet every accepted claim.
-#[derive(Default)]
-struct Ranking {
-    priorities: Vec<u32>,
-    claims: BTreeSet<Claim>,
-}
-
-impl Ranking {
-    /// Raises priorities to meet the claim, unless it contradicts earlier ones or the spec's levels.
-    /// Says whether any has changed.
-    fn accept(&mut self, claim: Claim, spec: &Spec) -> bool {
-        if self.priorities[usize::from(claim.high)] >= self.priorities[usize::from(claim.low)] + claim.gap {
-            self.claims.insert(claim);
-            return false;
-        }
-        let (mut priorities, mut unmet) = (self.priorities.clone(), vec![claim]);
-        while let Some(Claim { low, high, gap }) = unmet.pop() {
-            let least = priorities[usize::from(low)] + gap;
-            if priorities[usize::from(high)] < least {
-                if high == claim.low {
-                    return false;
-                }
-                priorities[usize::from(high)] = least;
-                let from_high = self.claims.range(Claim { low: high, high: 0, gap: 0 }..);
-                unmet.extend(from_high.take_while(|next| next.low == high));
-            }
-        }
-        let fits = spec.fits(&topology(&priorities)).is_ok();
-        if fits {
-            self.priorities = priorities;
-            self.claims.insert(claim);
-        }
-        fits
     }
 }

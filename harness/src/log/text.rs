@@ -1,37 +1,57 @@
-//! The bytes of a log as UTF-8 text whose every line ends with LF.
+//! The bytes of a log as lines of UTF-8 text that end with LF.
 
 use super::Flaw;
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use std::io::{self, Read};
+use std::io::{self, BufRead, BufReader, Cursor, Read};
 
-const LONGEST_LINE: usize = 1 << 20;
+pub(super) const LONGEST_LINE: usize = 1 << 20;
 
-pub(super) struct Text<'a> {
-    decoded: Box<dyn Read + 'a>,
-    /// The bytes read since the last newline that ended a record, give or take a buffer.
-    line_length: usize,
-    ends_with_newline: bool,
-    after_return: bool,
-    is_torn: bool,
+pub(super) struct Lines<'a> {
+    text: BufReader<Text<'a>>,
+    /// With its line break, if it has one.
+    pub line: String,
+    pub number: u64,
 }
 
-impl<'a> Text<'a> {
+/// The text from some line on.
+pub(super) type Rest<'a> = io::Chain<Cursor<String>, BufReader<Text<'a>>>;
+
+impl<'a> Lines<'a> {
     pub fn new(source: impl Read + 'a) -> Self {
         let mut decoder = DecodeReaderBytesBuilder::new();
         let decoded = Box::new(decoder.encoding(Some(encoding_rs::UTF_8)).bom_override(true).build(source));
-        Self { decoded, line_length: 0, ends_with_newline: true, after_return: false, is_torn: false }
+        Self { text: BufReader::new(Text { decoded, after_return: false }), line: String::new(), number: 0 }
     }
 
-    /// Renews the limit that keeps one line from filling the memory.
-    pub fn start_line(&mut self) {
-        self.line_length = 0;
+    /// Moves to the next line that is not blank, if there is one.
+    pub fn advance(&mut self) -> Result<bool, Flaw> {
+        loop {
+            self.line.clear();
+            self.number += 1;
+            let mut limited = self.text.by_ref().take(LONGEST_LINE as u64 + 1);
+            let length = limited.read_line(&mut self.line);
+            if limited.limit() == 0 {
+                return Err(too_long(self.number));
+            }
+            let length = length.map_err(|error| unreadable(self.number, &error))?;
+            if length == 0 || !self.line.trim_start().is_empty() {
+                return Ok(length > 0);
+            }
+        }
     }
 
-    /// Whether the line just read is the last, and had no newline of its own.
-    pub fn is_torn(&self) -> bool {
-        self.is_torn
+    /// The current line and all that follows it.
+    pub fn into_rest(self) -> Rest<'a> {
+        Cursor::new(self.line).chain(self.text)
     }
+}
 
+pub(super) struct Text<'a> {
+    decoded: Box<dyn Read + 'a>,
+    after_return: bool,
+}
+
+impl Text<'_> {
     /// Turns CR and CRLF into LF, and returns the new length.
     fn unify_line_ends(&mut self, text: &mut [u8]) -> usize {
         if !self.after_return && !text.contains(&b'\r') {
@@ -50,33 +70,25 @@ impl<'a> Text<'a> {
 
 impl Read for Text<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.line_length > LONGEST_LINE {
-            return Err(io::ErrorKind::FileTooLarge.into());
-        }
-        let mut length = loop {
+        loop {
             let length = self.decoded.read(buffer)?;
             let kept = self.unify_line_ends(&mut buffer[..length]);
             if kept > 0 || length == 0 {
-                break kept;
+                return Ok(kept);
             }
-        };
-        if let (0, false, [first, ..]) = (length, self.ends_with_newline, &mut *buffer) {
-            (*first, length, self.is_torn) = (b'\n', 1, true);
         }
-        if let Some(&last) = buffer[..length].last() {
-            self.ends_with_newline = last == b'\n';
-        }
-        self.line_length += length;
-        Ok(length)
     }
 }
 
+#[cold]
+pub(super) fn too_long(line: u64) -> Flaw {
+    Flaw::new(
+        line,
+        "this line is longer than 1 MB: check that the file is a log, and that its quotes are closed",
+    )
+}
+
+#[cold]
 pub(super) fn unreadable(line: u64, error: &io::Error) -> Flaw {
-    match error.kind() {
-        io::ErrorKind::FileTooLarge => Flaw::new(
-            line,
-            "this line is longer than 1 MB: check that the file is a log, and that its quotes are closed",
-        ),
-        _ => Flaw::new(line, format_args!("cannot read the log: {error}; check the path")),
-    }
+    Flaw::new(line, format_args!("cannot read the log: {error}; check the path"))
 }

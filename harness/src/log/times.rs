@@ -1,6 +1,7 @@
 //! How long processes wait and hold, where a log has times.
 
-use super::mark::{Mark, Moment};
+use super::clock::Clock;
+use super::mark::Mark;
 use arbcheck_oracles::Process;
 use arbcheck_reports::{Durations, Timing};
 use std::collections::BTreeMap;
@@ -15,7 +16,7 @@ pub(super) enum Span {
 pub(super) struct Stopwatch {
     /// By process, since an inferred priority may yet change, and then by [`Span`].
     sums: Vec<[Sum; 2]>,
-    in_seconds: bool,
+    clock: Clock,
     first_unreadable: Option<u64>,
     first_backwards: Option<u64>,
 }
@@ -53,12 +54,11 @@ impl Stopwatch {
     /// The time of a line, if it has one that can be read.
     #[inline]
     pub fn read(&mut self, mark: Mark) -> Option<f64> {
-        let Some(Moment { value, in_seconds }) = Moment::parse(mark.time()?) else {
+        let time = self.clock.read(mark.time()?);
+        if time.is_none() {
             self.first_unreadable.get_or_insert(mark.line);
-            return None;
-        };
-        self.in_seconds = in_seconds;
-        Some(value)
+        }
+        time
     }
 
     /// Counts a span that began at this line.
@@ -89,7 +89,7 @@ impl Stopwatch {
         }
         let timing = |(priority, [waiting, holding]): (_, [Sum; 2])| Timing {
             priority,
-            in_seconds: self.in_seconds,
+            in_seconds: self.clock.in_seconds,
             waiting: waiting.durations(),
             holding: holding.durations(),
         };

@@ -63,6 +63,7 @@ fn errors_name_the_line_and_the_cause() {
         (csv("deny 0 0"), ":2: a reply comes before any input"),
         (csv("grant 0 0; request 1 0"), ":2: a reply comes before any request"),
         (csv("request 2 0"), ":2: process `2` has no priority"),
+        ("x".repeat(2 << 20), ":1: this line is longer than 1 MB"),
         (csv("tick"), ":2: the spec `index` takes no tick"),
         (csv(&format!("\"{}", "x\n".repeat(1 << 20))), ":2: this line is longer than 1 MB"),
         ("\n{\"event\": \n".into(), ":2: this is not a JSON object"),
@@ -128,4 +129,49 @@ fn a_log_that_is_torn_anywhere_raises_no_alarm() {
 fn a_whole_last_line_needs_no_line_break() {
     let log = csv("request 0 12; grant 0 12; request 0 1; grant 0 1; request 1 1; grant 1 1");
     assert_eq!(plain(log.trim_end()).verdict, Verdict::Fail);
+}
+
+#[test]
+fn two_spellings_of_a_name_are_one() {
+    let log = csv("request caf\u{e9} ７; ＧＲＡＮＴ cafe\u{301} 7; request ｂ 7; grant b 7");
+    let report = plain(&log);
+    assert_eq!(report.names.processes, ["caf\u{e9}", "ｂ"]);
+    assert_eq!(report.findings[0].violates, ["conformance", "mutual-exclusion"]);
+    assert_eq!(lines(&report.findings[0]), [2, 4]);
+
+    let Error(message) = judge(b"event,process,resource\ngrant,m\xfcller,0\n", |log| log).unwrap_err();
+    assert!(message.contains(":2: the process") && message.contains("not UTF-8"), "{message}");
+}
+
+#[test]
+fn a_quote_that_is_not_closed_hides_no_event() {
+    let log = |note| {
+        format!("event,process,resource,note\nrequest,0,0,{note}\ngrant,0,0\nrequest,1,0\ngrant,1,0\n")
+    };
+    assert_eq!(lines(&plain(log("\"two\nlines\"")).findings[0]), [2, 5]);
+    let Error(message) = judge(log("\"oops"), |log| log).unwrap_err();
+    assert!(message.contains(":2: a quote opens here"), "{message}");
+}
+
+#[test]
+fn joined_files_may_repeat_their_header() {
+    let report = plain(csv("request 0 0; grant 0 0") + &csv("request 1 0; grant 1 0"));
+    assert_eq!(lines(&report.findings[0]), [2, 5]);
+}
+
+#[test]
+fn json_may_be_nested_and_mixed_with_other_lines() {
+    let log = r#"{"level": "INFO", "fields": {"message": "started"}}
+        {"fields": {"event": "grant", "by": {"task": "a"}, "lock": 1}}
+        {"fields": {"event": "grant", "by": {"task": "\u0062"}, "lock": 1, "why": "late"}}"#;
+    let mapped = |log: Log| {
+        log.column("event", "fields.event")
+            .column("process", "fields.by.task")
+            .column("resource", "fields.lock")
+    };
+    let Error(message) = judge(log, mapped).unwrap_err();
+    assert!(message.contains(":1: this line has no `fields.event`"), "{message}");
+    let report = judge(log, |log| mapped(log).event("ignore", "")).unwrap();
+    assert_eq!(report.names.processes, ["a", "b"]);
+    assert_eq!(report.findings[0].trace[1].lines[0].columns["fields.why"], "late");
 }

@@ -135,7 +135,8 @@ fn a_spec_that_counts_processes_asks_for_the_order_of_names() {
 #[test]
 fn times_are_summed_up_by_priority() {
     let events = "request,0,5; grant,0,5; request,1,5; rescind,0,5; free,0,5; grant,1,5; free,1,5";
-    let clocks: [fn(u32) -> String; 4] = [
+    let clocks: [fn(u32) -> String; 5] = [
+        |second| format!("2026-01-31 12:{:02}:{:02}Z", (55 + second) / 60, (55 + second) % 60),
         |second| format!("{second}.5"),
         |second| format!("\"{second},5\""),
         |second| format!("2026-01-31T23:59:{second:02}.5+01:00"),
@@ -158,4 +159,23 @@ fn times_are_summed_up_by_priority() {
     }
     let report = plain("time,event,process,resource\nnoon,request,0,0\nnoon,grant,0,0\n");
     assert!(report.timings.is_empty() && report.to_string().contains("The time at line 2"), "{report}");
+}
+
+#[test]
+fn a_stray_reply_is_one_fault_of_its_own_resource() {
+    let start = "request 0 0; grant 0 0; request 1 0; rescind 0 0";
+    for between in ["request 2 1; grant 2 1", "free 2 1; settle"] {
+        let report = plain(csv(&format!("{start}; {between}; grant 1 0; free 0 0")));
+        assert_eq!(report.findings.len(), 1, "{report}");
+        assert_eq!(report.findings[0].violates, ["conformance", "mutual-exclusion"]);
+        assert_eq!(lines(&report.findings[0]), [2, 4, 8]);
+        assert!(report.to_string().contains("line 8: `grant 1 0` answers no input"), "{report}");
+    }
+}
+
+#[test]
+fn a_fault_at_the_first_use_suggests_a_start_in_mid_run() {
+    let hints = |events| plain(csv(events)).to_string().contains("--mid-run");
+    assert!(hints("request 1 0; rescind 0 0"));
+    assert!(!hints("request 0 0; grant 0 0; free 0 0; request 1 0; rescind 0 0"));
 }

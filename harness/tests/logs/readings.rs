@@ -67,6 +67,7 @@ fn grants_and_frees_show_mutual_exclusion_and_no_more() {
     assert_eq!((report.verdict, outcomes[0]), (Verdict::Pass, Outcome::Held));
     assert_eq!(outcomes[1..], [Outcome::NotExercised; 3]);
     assert!(report.coverage.cells.iter().all(|cell| cell.hits == 0));
+    assert!(!report.to_html().contains("It conforms"));
 
     let report = plain(csv(&format!("{sound}; grant t1 l1")));
     assert_eq!(report.findings[0].violates, ["mutual-exclusion"]);
@@ -85,4 +86,10 @@ fn in_mid_run_holds_are_checked_at_once_and_the_spec_when_it_can_be() {
     let later = mid_run(&format!("{start}; free 2 0; request 1 0; grant 1 0; request 1 0; deny 1 0"));
     assert_eq!(later.findings[0].violates, ["conformance"]);
     assert_eq!(lines(&later.findings[0]), [8, 10]);
+}
+
+#[test]
+fn a_reply_is_judged_even_after_an_input_that_is_not() {
+    let report = judge(csv("request 0 0; grant 0 0; request 2 1; grant 1 0"), Log::mid_run).unwrap();
+    assert_eq!(report.findings[0].violates, ["conformance", "mutual-exclusion"]);
 }

@@ -15,12 +15,16 @@ const RESOURCES: usize = 3;
 
 /// With `lag`, each reply is held back for a while, and internal steps may be too.
 fn simulate(name: &str, seed: u64, lag: bool) -> Vec<String> {
-    let (spec, topology) = (Spec::builtin(name, &[]).unwrap(), Topology::new(PRIORITIES.into(), 1).unwrap());
+    simulate_among(&PRIORITIES, 400, name, seed, lag)
+}
+
+fn simulate_among(priorities: &[u32], inputs: usize, name: &str, seed: u64, lag: bool) -> Vec<String> {
+    let (spec, topology) = (Spec::builtin(name, &[]).unwrap(), Topology::new(priorities.into(), 1).unwrap());
     let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
     let mut below = |bound: usize| random.next_u32() as usize % bound;
     let (mut states, mut lines, mut held) = (vec![spec.initial(); RESOURCES], Vec::new(), VecDeque::new());
-    for _ in 0..400 {
-        let (process, resource) = (below(PRIORITIES.len()) as u16, below(RESOURCES));
+    for _ in 0..inputs {
+        let (process, resource) = (below(priorities.len()) as u16, below(RESOURCES));
         let (stimulus, line) = match below(8) {
             0 if spec.has_ticks() => (Stimulus::Tick, Some("tick".into())),
             0 | 1 if lag => (Stimulus::Internal, None),
@@ -98,10 +102,11 @@ fn a_lagging_log_passes_wherever_it_ends_and_fails_with_a_reply_too_many() {
 
 #[test]
 fn inferring_the_topology_loses_no_count() {
-    for seed in 0..20 {
-        let log = csv(&simulate("index", seed, false).join("; "));
+    let few = (0..20).map(|seed| (PRIORITIES.to_vec(), 400, seed));
+    for (priorities, inputs, seed) in few.chain([([1, 2].repeat(30), 40_000, 0)]) {
+        let log = csv(&simulate_among(&priorities, inputs, "index", seed, false).join("; "));
         let (inferred, given) =
-            (judge(&log, |log| log).unwrap(), judge(&log, |log| log.priorities(PRIORITIES)).unwrap());
+            (judge(&log, |log| log).unwrap(), judge(&log, |log| log.priorities(priorities)).unwrap());
         assert_eq!((inferred.steps, inferred.coverage.cells), (given.steps, given.coverage.cells));
         assert_eq!((inferred.properties, inferred.open_waits), (given.properties, given.open_waits));
     }

@@ -1,8 +1,8 @@
 //! What a referee needs for a recorded log, whose topology shows only as it is read.
 
-use super::memo::Memo;
+use super::memo::{Memo, SLOTS};
 use super::situation::Situation;
-use super::{NO_EDGE, Referee, Ticket};
+use super::{Fault, NO_EDGE, Referee, Ticket};
 use crate::spec::{State, Stimulus};
 use crate::{Reply, Status, Topology};
 
@@ -12,8 +12,7 @@ impl Referee {
     /// An instance of a property that only the new topology has starts here.
     pub fn adopt(&mut self, topology: Topology) {
         let touched = self.touched().to_vec();
-        let situations: Vec<Situation> =
-            touched.iter().map(|&resource| self.view(resource as usize, |it, _| it.clone())).collect();
+        let situations = self.situations(touched.iter().copied());
         self.tally = self.tally();
         self.setting.topology = topology;
         self.memo = Memo::new(&self.setting);
@@ -22,15 +21,63 @@ impl Referee {
 
         let resources = self.setting.topology.resources();
         let earlier = std::mem::replace(&mut self.wrappers, vec![self.untouched; resources].into());
-        self.loose = vec![None; resources];
-        for (&resource, mut situation) in touched.iter().zip(situations) {
-            let wrapper = &mut self.wrappers[resource as usize];
-            wrapper.last_rule = earlier[resource as usize].last_rule;
-            situation.monitors.adapt(self.setting.rules(), &self.unpacked.monitors);
-            self.memo.pack(&self.setting, &situation, wrapper);
-            self.loose[resource as usize] = Some(Box::new(situation));
+        for &resource in &touched {
+            self.wrappers[resource as usize].last_rule = earlier[resource as usize].last_rule;
         }
+        self.loose = vec![None; resources];
         self.touched = touched.into_iter().chain(std::iter::repeat(0)).take(resources).collect();
+        self.restore(situations);
+    }
+
+    /// As `adopt`, for other priorities of the same processes.
+    ///
+    /// While each level has strangers to spare, the steps that were learned stay true, and only the
+    /// resources with a changed member need any work.
+    pub fn reprioritise(&mut self, priorities: Vec<u32>) {
+        let old = &self.setting.topology;
+        let new = Topology::new(priorities, old.resources()).expect("the size is the same");
+        let levels = new.levels();
+        let has_spares = |topology: &Topology| {
+            let peers = |level| topology.priorities().iter().filter(|&it| it == level).count();
+            levels.iter().all(|level| peers(level) > SLOTS + 2)
+        };
+        if levels != old.levels() || !has_spares(old) || !has_spares(&new) {
+            return self.adopt(new);
+        }
+        let is_changed =
+            |&member: &u16| old.priorities()[member as usize] != new.priorities()[member as usize];
+        let mut changed = self.touched().to_vec();
+        changed.retain(|&resource| self.members(resource as usize).iter().any(is_changed));
+        let situations = self.situations(changed);
+        self.setting.topology = new;
+        self.memo.classes = Memo::new(&self.setting).classes;
+        self.restore(situations);
+    }
+
+    fn situations(&mut self, resources: impl IntoIterator<Item = u32>) -> Vec<(usize, Situation)> {
+        let resources = resources.into_iter().map(|resource| resource as usize);
+        resources.map(|resource| (resource, self.view(resource, |it, _| it.clone()))).collect()
+    }
+
+    /// Puts situations back under a new topology.
+    fn restore(&mut self, situations: Vec<(usize, Situation)>) {
+        for (resource, mut situation) in situations {
+            situation.monitors.adapt(self.setting.rules(), &self.unpacked.monitors);
+            self.memo.pack(&self.setting, &situation, &mut self.wrappers[resource]);
+            self.loose[resource] = Some(Box::new(situation));
+        }
+    }
+
+    /// Judges a reply that no input accounts for. With it, the resource leaves the spec.
+    pub fn judge_stray(&mut self, reply: Reply) {
+        let resource = reply.resource as usize;
+        self.change(resource, |situation, _, _, faults| {
+            if !std::mem::take(&mut situation.states).is_empty() {
+                faults.push(Fault::Deviation { resource: Some(resource) });
+            }
+            0
+        });
+        self.overhear(&[reply]);
     }
 
     /// Whether these replies to a call that returned OK are already known to be clean.

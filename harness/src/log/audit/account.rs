@@ -2,7 +2,7 @@
 
 use super::dossier::Phase;
 use super::exchange::Exchange;
-use super::{Audit, Incident};
+use super::{Audit, Incident, Reading};
 use crate::log::entries::{Entries, Rolls};
 use crate::log::mark::Mark;
 use crate::summary::summarise;
@@ -13,6 +13,7 @@ use arbcheck_reports::{
     self as reports, Answer, Finding, Minimality, Names, OpenWait, Report, Size, Step, Verdict, counted,
     printable,
 };
+use std::collections::BTreeMap;
 
 const CONFORMANCE: &str = "conformance";
 const MISUSE: &str = "client-misuse";
@@ -69,7 +70,7 @@ impl Audit<'_> {
             .notes
             .extend(self.survey.iter().filter(|_| !self.holds_alone()).flat_map(|it| it.note(processes)));
         report.notes.extend(processes.note().into_iter().chain(resources.note()));
-        report.notes.extend(self.stopwatch.notes().chain(self.hint()));
+        report.notes.extend(self.stopwatch.notes().chain(self.hints()));
         Report { names, ..report }
     }
 
@@ -131,34 +132,32 @@ impl Audit<'_> {
     }
 
     fn list_what_is_open(&mut self, names: &Names, topology: &Topology, report: &mut Report) {
-        let mut open = self.referee.open();
         // The referee's topology has room to spare, and so processes that the log does not.
         let exists = |violation: &Violation| violation.processes.iter().all(|&it| topology.has(it.into(), 0));
-        open.retain(|(resource, violation)| self.dossiers[*resource].is_judged() && exists(violation));
+        let mut open = BTreeMap::<_, Vec<_>>::new();
+        for (resource, violation) in self.referee.open() {
+            if self.dossiers[resource].is_judged() && exists(&violation) {
+                open.entry((resource, violation.processes.first().copied())).or_default().push(violation);
+            }
+        }
         for (resource, dossier) in self.dossiers.iter().enumerate() {
             for wait in dossier.stays.iter().filter(|stay| !stay.holds) {
-                let own = open.extract_if(.., |(at, it)| {
-                    *at == resource && it.processes.first() == Some(&wait.process)
-                });
-                let mut properties: Vec<_> = own.map(|(_, it)| self.property(&it).to_owned()).collect();
+                let own = open.remove(&(resource, Some(wait.process))).unwrap_or_default();
+                let mut properties: Vec<_> = own.iter().map(|it| self.property(it).to_owned()).collect();
                 properties.dedup();
-                let (process, resource) = (wait.process.into(), resource as i32);
-                report.open_waits.push(OpenWait {
-                    process,
-                    resource,
-                    since: wait.since().to_log_line(),
-                    properties,
-                });
+                let (process, resource, since) =
+                    (wait.process.into(), resource as i32, wait.since().to_log_line());
+                report.open_waits.push(OpenWait { process, resource, since, properties });
             }
         }
         report.open_waits.sort_by_key(|wait| wait.since.line);
         // What a mailbox has not confirmed yet may have met the obligation.
-        report.notes.extend(few(open.iter().filter(|_| !self.reading.deferred).map(
-            |(resource, violation)| {
-                let instance = names.instance(&violation.processes, *resource as i32);
-                format!("The log ends with {} still open {instance}.", self.property(violation))
-            },
-        )));
+        open.retain(|_, _| !self.reading.deferred);
+        let open = open.iter().flat_map(|(&(resource, _), all)| all.iter().map(move |it| (resource, it)));
+        report.notes.extend(few(open.map(|(resource, violation)| {
+            let instance = names.instance(&violation.processes, resource as i32);
+            format!("The log ends with {} still open {instance}.", self.property(violation))
+        })));
     }
 
     fn left_out(&self, names: &Names, owed: &[(usize, u64)]) -> Vec<String> {
@@ -212,17 +211,25 @@ impl Audit<'_> {
     }
 
     /// A finding may come of how the log was made, and not of the arbiter.
-    fn hint(&self) -> Option<String> {
+    fn hints(&self) -> impl Iterator<Item = String> {
         let lacks_a_reply = |Incident { at, expected, .. }: &Incident| {
             let is_short =
                 |replies: &[Reply]| replies.len() > at.replies.len() && replies.starts_with(&at.replies);
             expected.iter().any(|answer| is_short(&answer.replies))
         };
-        (!self.reading.deferred && self.incidents.iter().any(lacks_a_reply)).then(|| {
-            "A reply is missing after its input. If replies may lag behind later inputs, add --deferred.\n\
-             If the log does not record every kind of reply, add --holds-only."
-                .into()
-        })
+        let Reading { deferred, mid_run, holds_only, .. } = self.reading;
+        let hints = [
+            (
+                self.incidents.iter().any(lacks_a_reply),
+                "A reply is missing after its input. If replies may lag behind later inputs, add --deferred.\n\
+                 If the log does not record every kind of reply, add --holds-only.",
+            ),
+            (
+                !mid_run && !holds_only && self.incidents.iter().any(|incident| incident.is_at_start),
+                "A resource goes wrong at its first use. If it may be held when the log starts, add --mid-run.",
+            ),
+        ];
+        hints.into_iter().filter(move |&(applies, _)| applies && !deferred).map(|(_, hint)| hint.into())
     }
 }
 

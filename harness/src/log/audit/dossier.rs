@@ -51,6 +51,8 @@ pub(super) struct Dossier {
     /// The line from which the spec has no say.
     pub deviated: Option<u64>,
     pub stays: Vec<Stay>,
+    /// Whether anybody has held or awaited it.
+    pub was_used: bool,
     /// The exchanges that put the holder and the waiters where they are, each with those of its
     /// parties that have mattered ever since.
     context: Vec<(Exchange, SmallVec<[Process; 4]>)>,
@@ -58,7 +60,14 @@ pub(super) struct Dossier {
 
 impl Dossier {
     pub fn new(phase: Phase, spec: &Spec) -> Self {
-        Self { phase, withdrawal: spec.withdrawal(), deviated: None, stays: Vec::new(), context: Vec::new() }
+        Self {
+            phase,
+            withdrawal: spec.withdrawal(),
+            deviated: None,
+            stays: Vec::new(),
+            was_used: false,
+            context: Vec::new(),
+        }
     }
 
     #[inline(always)]
@@ -90,6 +99,7 @@ impl Dossier {
             bears |= self.note_input(exchange, stopwatch);
         }
         if self.note_replies(resource, exchange, stopwatch) || bears {
+            self.was_used = true;
             self.remember(exchange, referee.members(resource));
         }
     }

@@ -11,9 +11,9 @@ mod lagging;
 mod prompt;
 
 use super::Flaw;
-use super::dialect::Dialect;
 use super::entries::{Entries, Event, Rolls};
 use super::mark::Mark;
+use super::records::Records;
 use super::survey::Survey;
 use super::times::Stopwatch;
 use crate::Report;
@@ -25,8 +25,6 @@ use dossier::{Dossier, Phase};
 use exchange::Exchange;
 use holds::Watch;
 use lagging::Mailbox;
-use std::io::Read;
-use std::ops::ControlFlow;
 
 /// What the user has said about a log.
 #[derive(Clone, Copy, Debug, Default)]
@@ -49,6 +47,8 @@ struct Incident {
     rule: Option<usize>,
     /// Empty if it is the input that was wrong.
     faults: Vec<Fault>,
+    /// Nobody had held or awaited the resource before.
+    is_at_start: bool,
 }
 
 pub(super) struct Audit<'a> {
@@ -121,8 +121,7 @@ impl<'a> Audit<'a> {
 
     pub fn run(
         mut self,
-        source: impl Read,
-        dialect: &Dialect,
+        mut records: Records,
         mut log: Entries,
         mut alert: Option<Alert>,
     ) -> Result<Report, Flaw> {
@@ -131,26 +130,22 @@ impl<'a> Audit<'a> {
             self.spec.symmetry() == Symmetry::None && self.survey.is_some() && !self.reading.holds_only;
         let is_eager = alert.is_some() || self.reading.fail_fast;
         let (mut processes, mut stopped) = (0, None);
-        log.read(
-            source,
-            dialect,
-            #[inline(always)]
-            |event, mark, rolls| {
-                if rolls.processes.len() > processes || rolls.resources.len() > self.dossiers.len() {
-                    processes = rolls.processes.len();
-                    self.make_room(rolls);
-                }
-                if needs_order && self.has_requests && rolls.processes.has_aliases() {
-                    return Err(self.no_order(mark.line));
-                }
-                self.take(event, mark)?;
-                if is_eager && self.tell(rolls, &mut alert)? {
-                    stopped = Some(mark.line);
-                    return Ok(ControlFlow::Break(()));
-                }
-                Ok(ControlFlow::Continue(()))
-            },
-        )?;
+        while let Some(record) = records.next()? {
+            let Some(event) = log.event(&record)? else { continue };
+            let (mark, rolls) = (record.mark, &log.rolls);
+            if rolls.processes.len() > processes || rolls.resources.len() > self.dossiers.len() {
+                processes = rolls.processes.len();
+                self.make_room(rolls);
+            }
+            if needs_order && self.has_requests && rolls.processes.has_aliases() {
+                return Err(self.no_order(mark.line));
+            }
+            self.take(event, mark)?;
+            if is_eager && self.tell(rolls, &mut alert)? {
+                stopped = Some(mark.line);
+                break;
+            }
+        }
         self.close_last()?;
         Ok(self.account(&log, stopped))
     }
@@ -195,13 +190,10 @@ impl<'a> Audit<'a> {
                 Some(survey) => survey.priorities(processes.len().next_power_of_two()),
                 None => topology.priorities().into(),
             };
-            self.adopt(priorities, resources.len().next_power_of_two());
+            let topology = Topology::new(priorities, resources.len().next_power_of_two());
+            self.referee.adopt(topology.expect("the rolls keep to the limits"));
+            self.mailbox.iter_mut().for_each(|mailbox| mailbox.widen(&self.referee));
         }
-    }
-
-    fn adopt(&mut self, priorities: Vec<u32>, resources: usize) {
-        self.referee.adopt(Topology::new(priorities, resources).expect("the rolls keep to the limits"));
-        self.mailbox.iter_mut().for_each(|mailbox| mailbox.widen(&self.referee));
     }
 
     fn first_phase(&self) -> Phase {
@@ -216,8 +208,9 @@ impl<'a> Audit<'a> {
     /// An incident on a resource, about which the spec has nothing to add.
     #[cold]
     fn incident(&self, resource: usize, at: &Exchange, faults: Vec<Fault>) -> Incident {
-        let context = self.dossiers[resource].context();
-        Incident { resource, context, at: at.clone(), expected: Vec::new(), rule: None, faults }
+        let dossier = &self.dossiers[resource];
+        let (context, is_at_start) = (dossier.context(), !dossier.was_used);
+        Incident { resource, context, at: at.clone(), expected: Vec::new(), rule: None, faults, is_at_start }
     }
 
     /// After a forbidden input, nothing is promised.

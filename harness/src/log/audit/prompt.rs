@@ -7,7 +7,7 @@ use crate::log::entries::Event;
 use crate::log::mark::Mark;
 use crate::log::survey::{CannotInfer, Evidence};
 use arbcheck_oracles::referee::{Expected, Fault};
-use arbcheck_oracles::spec::Stimulus;
+use arbcheck_oracles::spec::{Returns, Stimulus};
 use arbcheck_oracles::{Input, InputKind, Process, Reply, Status};
 use std::collections::BTreeMap;
 
@@ -33,9 +33,8 @@ impl Audit<'_> {
         let resource = reply.resource as usize;
         if !self.dossiers[resource].is_judged() && !self.catches_up(reply) {
             self.watch(resource, Event::Reply(reply), mark);
-        } else if !self.is_open {
-            let remedy = "start the log where every resource is free, or add --mid-run";
-            return Err(Flaw::new(mark.line, format_args!("a reply comes before any input: {remedy}")));
+        } else if !self.is_open || self.open.resource().is_some_and(|own| own != resource) {
+            self.take_stray(reply, mark)?;
         } else if self.open.replies.len() == MOST_REPLIES {
             let remedy = "check that inputs are logged too";
             return Err(Flaw::new(
@@ -45,6 +44,20 @@ impl Audit<'_> {
         } else {
             self.open.push(reply, mark);
         }
+        Ok(())
+    }
+
+    /// Judges a reply that does not follow an input on its resource. The open exchange has no part in it.
+    #[cold]
+    fn take_stray(&mut self, reply: Reply, mark: Mark) -> Result<(), Flaw> {
+        if self.open.marks.len() == 0 {
+            let remedy = "start the log where every resource is free, or add --mid-run";
+            return Err(Flaw::new(mark.line, format_args!("a reply comes before any input: {remedy}")));
+        }
+        let (resource, exchange) = (reply.resource as usize, Exchange::new(Event::Reply(reply), mark));
+        self.referee.judge_stray(reply);
+        self.record_faults(&exchange, &[Expected { returns: Returns::Ok, replies: Vec::new() }], None);
+        self.file(resource, &exchange, true);
         Ok(())
     }
 
@@ -146,23 +159,27 @@ impl Audit<'_> {
         exchange.conforms = returns.is_some();
         self.steps += 1;
         self.referee.judge(ticket, status, &exchange.replies);
-
-        for (resource, faults) in by_resource(self.referee.take_faults(), &exchange) {
-            if !self.dossiers[resource].is_judged() {
-                continue;
-            }
-            if faults.iter().any(|fault| matches!(fault, Fault::Deviation { .. })) {
-                self.dossiers[resource].deviated.get_or_insert(exchange.line());
-            }
-            let incident = self.incident(resource, &exchange, faults);
-            self.incidents.push(Incident { expected: expected.clone(), rule, ..incident });
-        }
+        self.record_faults(&exchange, &expected, rule);
         resources.extend(exchange.replies.iter().map(|reply| reply.resource as usize));
         resources.sort_unstable();
         resources.dedup();
         resources.retain(|&resource| self.dossiers[resource].is_judged());
         resources.into_iter().for_each(|resource| self.file(resource, &exchange, status == Status::OK));
         Ok(())
+    }
+
+    /// Makes an incident of the referee's faults on each resource.
+    fn record_faults(&mut self, exchange: &Exchange, expected: &[Expected], rule: Option<usize>) {
+        for (resource, faults) in by_resource(self.referee.take_faults(), exchange) {
+            if !self.dossiers[resource].is_judged() {
+                continue;
+            }
+            if faults.iter().any(|fault| matches!(fault, Fault::Deviation { .. })) {
+                self.dossiers[resource].deviated.get_or_insert(exchange.line());
+            }
+            let incident = self.incident(resource, exchange, faults);
+            self.incidents.push(Incident { expected: expected.into(), rule, ..incident });
+        }
     }
 
     /// Raises priorities where the open exchange calls for it, unless they were given.
@@ -186,8 +203,7 @@ impl Audit<'_> {
             })?;
         }
         if changed {
-            let priorities = survey.priorities(0);
-            self.adopt(priorities, self.referee.topology().resources());
+            self.referee.reprioritise(survey.priorities(0));
         }
         Ok(())
     }

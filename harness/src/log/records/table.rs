@@ -1,102 +1,98 @@
 //! A log as CSV.
 
-use super::{Lines, Record, Visit};
+use super::Record;
+use super::layout::Layout;
 use crate::log::Flaw;
 use crate::log::dialect::{Column, Dialect};
 use crate::log::mark::{Mark, carry};
-use crate::log::text::{Text, unreadable};
-use csv::{ByteRecord, ReaderBuilder, Terminator};
-use std::io::{BufReader, Chain, Cursor, Read};
-
-const SEPARATORS: [u8; 5] = *b",;\t| ";
-
-/// Where the columns are.
-pub(super) struct Layout {
-    separator: u8,
-    names: Vec<String>,
-    /// By [`Column`]. A column that is absent lies past the end of every row.
-    places: [usize; 4],
-    others: Vec<usize>,
-    /// The header was given by the user, so the fields may carry their own labels.
-    is_given: bool,
-}
-
-impl Layout {
-    /// The layout, if this line is the header, or else the first row under a header that was given.
-    pub fn find(line: &str, dialect: &Dialect) -> Option<Result<Self, String>> {
-        let is_given = !dialect.header.is_empty();
-        SEPARATORS.into_iter().find_map(|separator| {
-            let row =
-                reader(separator).from_reader(line.trim_end().as_bytes()).into_byte_records().next()?.ok()?;
-            if is_given {
-                let fits = row.len() >= dialect.header.len() && !line.starts_with('#');
-                return fits.then(|| Self::new(separator, dialect.header.clone(), dialect));
-            }
-            let names: Vec<_> =
-                row.iter().map(|name| String::from_utf8_lossy(bare(name)).into_owned()).collect();
-            let has = |column| names.iter().any(|name| dialect.column(name) == Some(column));
-            Column::REQUIRED.into_iter().all(has).then(|| Self::new(separator, names, dialect))
-        })
-    }
-
-    fn new(separator: u8, names: Vec<String>, dialect: &Dialect) -> Result<Self, String> {
-        let (mut places, mut others) = ([usize::MAX; 4], Vec::new());
-        for (place, name) in names.iter().enumerate() {
-            match dialect.column(name) {
-                Some(column) if places[column as usize] == usize::MAX => places[column as usize] = place,
-                Some(column) => {
-                    return Err(format!("two columns are named `{}`: rename one", dialect.name(column)));
-                }
-                None => others.push(place),
-            }
-        }
-        match Column::REQUIRED.into_iter().find(|&column| places[column as usize] == usize::MAX) {
-            Some(column) => Err(format!("the header has no column `{}`: add it", dialect.name(column))),
-            None => Ok(Self { separator, names, places, others, is_given: !dialect.header.is_empty() }),
-        }
-    }
-}
+use crate::log::text::{LONGEST_LINE, Lines, Rest, too_long, unreadable};
+use csv_core::{ReadRecordResult, Reader, ReaderBuilder, Terminator};
+use std::io::BufRead;
 
 pub(in crate::log) struct Table<'a> {
-    /// A row that was read in search of the layout, and then the rest.
-    reader: csv::Reader<Chain<Cursor<String>, BufReader<Text<'a>>>>,
+    text: Rest<'a>,
+    row: Row,
     layout: Layout,
-    /// The lines that the reader has not seen.
-    lines_before: u64,
-    row: ByteRecord,
+    dialect: &'a Dialect,
+    carried: Vec<u8>,
+}
+
+/// The CSV parser, with the row that it has last read.
+pub(super) struct Row {
+    reader: Reader,
+    bytes: Box<[u8]>,
+    /// A zero, and then where each field ends.
+    ends: Box<[usize]>,
+    fields: usize,
+    /// The text has ended before the row's line did.
+    is_unfinished: bool,
 }
 
 impl<'a> Table<'a> {
-    pub(super) fn new(Lines { text, line, number }: Lines<'a>, layout: Layout) -> Self {
-        let (first, lines_before) =
-            if layout.is_given { (line, number - 1) } else { (String::new(), number) };
-        let reader = reader(layout.separator).from_reader(Cursor::new(first).chain(text));
-        Self { reader, layout, lines_before, row: ByteRecord::new() }
+    /// Reads from the current line on. The header is a row like its repeats, and means nothing.
+    pub(super) fn new(lines: Lines<'a>, layout: Layout, dialect: &'a Dialect) -> Self {
+        let mut row = Row::new(layout.separator, LONGEST_LINE);
+        row.reader.set_line(lines.number);
+        Self { text: lines.into_rest(), row, layout, dialect, carried: Vec::new() }
     }
 
-    fn text(&mut self) -> &mut Text<'a> {
-        self.reader.get_mut().get_mut().1.get_mut()
+    #[inline(always)]
+    pub(super) fn next(&mut self) -> Result<Option<Record<'_>>, Flaw> {
+        let Some(line) = self.advance()? else { return Ok(None) };
+        let Self { layout, row, carried, .. } = self;
+        let ([event, process, resource, time], tidy) = (layout.places, layout.tidy);
+        let mut columns = row.field(time);
+        if !columns.is_empty() {
+            columns = tidy(columns);
+        }
+        if !layout.others.is_empty() {
+            columns.clone_into(carried);
+            layout.others.iter().for_each(|&at| carry(carried, &layout.names[at], tidy(row.field(at))));
+            columns = carried;
+        }
+        let is_last = |column: &Column| layout.places[*column as usize] == row.fields - 1;
+        Ok(Some(Record {
+            event: row.field(event),
+            process: row.field(process),
+            resource: row.field(resource),
+            tidy,
+            mark: Mark { line, columns },
+            is_unfinished: row.is_unfinished,
+            stops_in: row.is_unfinished.then(|| Column::ALL.into_iter().find(is_last)).flatten(),
+        }))
     }
 
     /// Reads the next row that has anything in it, and returns its line.
     #[inline(always)]
     fn advance(&mut self) -> Result<Option<u64>, Flaw> {
         loop {
-            let start = self.lines_before + self.reader.position().line();
-            self.text().start_line();
-            if !self.reader.read_byte_record(&mut self.row).map_err(|error| match error.kind() {
-                csv::ErrorKind::Io(error) => unreadable(start, error),
-                _ => Flaw::new(start, error),
-            })? {
+            let start = self.row.reader.line();
+            if !self.row.read(&mut self.text)? {
                 return Ok(None);
             }
-            if self.row.as_slice().first() <= Some(&b'#') && self.is_blank() {
-                continue;
+            let last = self.row.reader.line() - u64::from(!self.row.is_unfinished);
+            let line = if last == start { start } else { self.first_line(last)? };
+            if (self.row.bytes[0] > b'#' && self.row.ends[self.row.fields] > 0) || !self.is_blank() {
+                return Ok(Some(line));
             }
-            // The reader skips blank lines, so only the end of a row says where that row is.
-            let last = self.lines_before + self.reader.position().line() - 1;
-            let breaks = || self.row.as_slice().iter().filter(|&&byte| byte == b'\n').count() as u64;
-            return Ok(Some(if last == start { start } else { (last - breaks()).max(start) }));
+        }
+    }
+
+    /// Where a row starts that comes after blank lines, or has line breaks in quotes.
+    ///
+    /// A quote that is not closed would hide the events below it.
+    #[cold]
+    fn first_line(&self, last: u64) -> Result<u64, Flaw> {
+        let Layout { separator, places, tidy, .. } = self.layout;
+        let quoted = || self.row.text().split(|&byte| byte == b'\n').skip(1);
+        let is_event = |line: &[u8]| {
+            let word = line.split(|&byte| byte == separator).nth(places[Column::Event as usize]);
+            line.contains(&separator) && word.is_some_and(|word| self.dialect.meaning(tidy(word)).is_ok())
+        };
+        let first = last - quoted().count() as u64;
+        match quoted().any(is_event) {
+            true => Err(Flaw::new(first, "a quote opens here and takes in the events below: close it")),
+            false => Ok(first),
         }
     }
 
@@ -104,62 +100,54 @@ impl<'a> Table<'a> {
     #[cold]
     fn is_blank(&self) -> bool {
         let may_be_comment =
-            self.row.len() < self.layout.names.len() || self.layout.places[Column::Event as usize] == 0;
-        self.row.as_slice().trim_ascii_start().first().is_none_or(|&first| first == b'#' && may_be_comment)
+            self.row.fields < self.layout.names.len() || self.layout.places[Column::Event as usize] == 0;
+        self.row.text().trim_ascii_start().first().is_none_or(|&first| first == b'#' && may_be_comment)
+    }
+}
+
+impl Row {
+    fn new(separator: u8, longest: usize) -> Self {
+        let reader = ReaderBuilder::new().delimiter(separator).terminator(Terminator::Any(b'\n')).build();
+        let (bytes, ends) = (vec![0; longest + 1].into(), vec![0; longest + 2].into());
+        Self { reader, bytes, ends, fields: 0, is_unfinished: false }
+    }
+
+    /// The fields of one line.
+    pub fn split(mut line: &[u8], separator: u8) -> Vec<Vec<u8>> {
+        let mut row = Self::new(separator, line.len());
+        let fields = if matches!(row.read(&mut line), Ok(true)) { row.fields } else { 0 };
+        (0..fields).map(|place| row.field(place).into()).collect()
+    }
+
+    /// Says whether there was another row.
+    #[inline(always)]
+    fn read(&mut self, text: &mut impl BufRead) -> Result<bool, Flaw> {
+        let (start, mut length, mut fields) = (self.reader.line(), 0, 0);
+        loop {
+            let input = text.fill_buf().map_err(|error| unreadable(start, &error))?;
+            self.is_unfinished = input.is_empty();
+            let (result, read, written, ended) =
+                self.reader.read_record(input, &mut self.bytes[length..], &mut self.ends[1 + fields..]);
+            text.consume(read);
+            (length, fields) = (length + written, fields + ended);
+            if result == ReadRecordResult::Record {
+                self.fields = fields;
+                return Ok(true);
+            } else if result == ReadRecordResult::End {
+                return Ok(false);
+            } else if result != ReadRecordResult::InputEmpty {
+                return Err(too_long(start));
+            }
+        }
     }
 
     #[inline(always)]
-    pub(super) fn read(mut self, visit: &mut impl FnMut(&Record) -> Visit) -> Result<(), Flaw> {
-        let (mut carried, tidy) = (Vec::new(), if self.layout.is_given { unlabelled } else { bare });
-        while let Some(line) = self.advance()? {
-            let is_unfinished = self.text().is_torn();
-            let Self { layout, row, .. } = &self;
-            let is_last = |column: &Column| layout.places[*column as usize] == row.len() - 1;
-            let stops_in = is_unfinished.then(|| Column::ALL.into_iter().find(is_last)).flatten();
-            let [event, process, resource, time] = layout.places;
-            let (event, process, resource) = (field(row, event), field(row, process), field(row, resource));
-            let mut columns = field(row, time);
-            if !columns.is_empty() {
-                columns = tidy(columns);
-            }
-            if !layout.others.is_empty() {
-                columns.clone_into(&mut carried);
-                layout
-                    .others
-                    .iter()
-                    .for_each(|&at| carry(&mut carried, &layout.names[at], tidy(field(row, at))));
-                columns = &carried;
-            }
-            let mark = Mark { line, columns };
-            if visit(&Record { event, process, resource, tidy, mark, is_unfinished, stops_in })?.is_break() {
-                break;
-            }
-        }
-        Ok(())
+    fn field(&self, place: usize) -> &[u8] {
+        if place < self.fields { &self.bytes[self.ends[place]..self.ends[place + 1]] } else { &[] }
     }
-}
 
-#[inline(always)]
-fn field(row: &ByteRecord, place: usize) -> &[u8] {
-    row.get(place).unwrap_or_default()
-}
-
-fn reader(separator: u8) -> ReaderBuilder {
-    let mut builder = ReaderBuilder::new();
-    builder.delimiter(separator).terminator(Terminator::Any(b'\n')).has_headers(false).flexible(true);
-    builder
-}
-
-/// The field without the spaces around it, and without the quotes that a space has hidden from the reader.
-fn bare(field: &[u8]) -> &[u8] {
-    match field.trim_ascii() {
-        [b'"', quoted @ .., b'"'] => quoted,
-        field => field,
+    /// All its fields, with nothing between them.
+    fn text(&self) -> &[u8] {
+        &self.bytes[..self.ends[self.fields]]
     }
-}
-
-/// The `7` of `arg0 = 7`.
-fn unlabelled(field: &[u8]) -> &[u8] {
-    let field = bare(field);
-    field.iter().position(|&byte| byte == b'=').map_or(field, |at| field[at + 1..].trim_ascii())
 }
