@@ -1,7 +1,6 @@
-#!/usr/bin/env python3
 """Measures `arbcheck monitor` beside the bare csv reader and Reelay, in CPU time.
 
-Usage: benches/logs/run.py. It builds what it needs, and installs Reelay under benches/logs/target.
+Usage: run.py ARBCHECK BARE_CSV. `benches/run peers logs` builds both, installs Reelay and starts it.
 """
 
 import json
@@ -12,11 +11,8 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-HERE = Path(__file__).resolve().parent
-ROOT = HERE.parents[1]
-ARBCHECK = ROOT / "target/release/arbcheck"
-BARE = HERE / "target/release/bare-csv"
-REELAY = [HERE / "target/venv/bin/python", HERE / "reelay_monitor.py"]
+ARBCHECK, BARE = sys.argv[1:]
+REELAY: list[str | Path] = [sys.executable, Path(__file__).with_name("reelay_monitor.py")]
 PRIORITIES = [1] * 5 + [2] * 5
 RESOURCES = 10
 HEADER = "event,process,resource\n"
@@ -93,18 +89,6 @@ def compare(title: str, records: int, commands: dict[str, Command], rounds: int 
         print(f"  {name:28}{seconds:7.2f} s{rate:8.2f} M/s{ratio:8.2f} x{kilobytes / 1000:7.1f} MB", flush=True)
 
 
-def build() -> None:
-    cargo: Command = ["cargo", "build", "--quiet", "--release", "--manifest-path"]
-    steps: list[Command] = [
-        [*cargo, ROOT / "Cargo.toml", "--target-dir", ROOT / "target", "--package", "arbcheck"],
-        [*cargo, HERE / "Cargo.toml", "--target-dir", HERE / "target"],
-        [sys.executable, "-m", "venv", HERE / "target/venv"],
-        [REELAY[0], "-m", "pip", "install", "--quiet", "reelay==25.0.0"],
-    ]
-    for step in steps:
-        subprocess.run(step, check=True)
-
-
 def main(log: Path) -> None:
     events = list(traffic(700_000))
     block = "".join(f"{word},{process},{resource}\n" for word, process, resource in events)
@@ -139,6 +123,5 @@ def main(log: Path) -> None:
 
 
 if __name__ == "__main__":
-    build()
     with tempfile.TemporaryDirectory() as folder:
         main(Path(folder) / "log")

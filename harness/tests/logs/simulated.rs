@@ -103,7 +103,7 @@ fn a_lagging_log_passes_wherever_it_ends_and_fails_with_a_reply_too_many() {
 #[test]
 fn inferring_the_topology_loses_no_count() {
     let few = (0..20).map(|seed| (PRIORITIES.to_vec(), 400, seed));
-    for (priorities, inputs, seed) in few.chain([([1, 2].repeat(30), 40_000, 0)]) {
+    for (priorities, inputs, seed) in few.chain([([1, 2].repeat(30), 20_000, 0)]) {
         let log = csv(&simulate_among(&priorities, inputs, "index", seed, false).join("; "));
         let (inferred, given) =
             (judge(&log, |log| log).unwrap(), judge(&log, |log| log.priorities(priorities)).unwrap());

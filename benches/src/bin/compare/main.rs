@@ -1,4 +1,4 @@
-//! Prints arbcheck's speed beside its peers' and its targets. `benches/run` builds and starts it.
+//! Prints arbcheck's speed beside its peers' and its targets. `benches/run peers checks` builds and starts it.
 
 mod measure;
 mod programs;
@@ -21,7 +21,7 @@ fn main() -> Result<()> {
             path if library.is_none() && !path.starts_with('-') => {
                 library = Some(std::fs::canonicalize(path).with_context(|| format!("cannot open {path}"))?);
             }
-            _ => bail!("usage: benches/run [--billion] [LIBRARY.so]"),
+            _ => bail!("usage: benches/run peers checks [--billion] [LIBRARY.so]"),
         }
     }
     let programs = Programs::build(library)?;

@@ -18,17 +18,21 @@ pub enum Profile {
 }
 
 impl Profile {
-    fn program(self, target_directory: &str, name: &str) -> PathBuf {
+    fn program(self, target_directory: PathBuf, name: &str) -> PathBuf {
         let profile = match self {
             Self::Release => "release",
             Self::Debug => "debug",
         };
-        in_project(target_directory).join(profile).join(name)
+        target_directory.join(profile).join(name)
     }
 }
 
 fn in_project(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("").join(path)
+}
+
+fn workspace_target() -> PathBuf {
+    std::env::var_os("CARGO_TARGET_DIR").map_or_else(|| in_project("target"), PathBuf::from)
 }
 
 fn scratch(name: &str) -> PathBuf {
@@ -82,7 +86,7 @@ impl Programs {
     }
 
     pub fn peer(&self, profile: Profile, name: &str, steps: u64) -> Run {
-        let mut command = self.on_one_core(profile.program("benches/target", "peers"));
+        let mut command = self.on_one_core(profile.program(scratch(""), "peers"));
         command.arg(name).arg(&self.library).arg(steps.to_string());
         Run { command, report: None }
     }
@@ -102,7 +106,7 @@ impl Programs {
 
     /// `arbcheck check` with its defaults.
     pub fn check(&self, profile: Profile, library: &Path) -> Command {
-        checking(self.on_one_core(profile.program("target", "arbcheck")), library)
+        checking(self.on_one_core(profile.program(workspace_target(), "arbcheck")), library)
     }
 
     pub fn check_for(&self, profile: Profile, library: &Path, options: &[&str], steps: u64) -> Run {
@@ -110,7 +114,7 @@ impl Programs {
     }
 
     pub fn check_with_jobs(&self, jobs: usize, options: &[&str], steps: u64) -> Run {
-        let unpinned = Command::new(Profile::Release.program("target", "arbcheck"));
+        let unpinned = Command::new(Profile::Release.program(workspace_target(), "arbcheck"));
         counted(checking(unpinned, &self.library), jobs, options, steps)
     }
 }
