@@ -71,7 +71,7 @@ def traces(it: Programs) -> Iterator[Row]:
 
 def entry_points(it: Programs) -> Iterator[Row]:
     def call(name: str, size: int) -> Job:
-        files = {"library": inputs.sound, "log": partial(inputs.log, it.writer, size)}
+        files: dict[str, Callable[[], Path]] = {"library": inputs.sound, "log": partial(inputs.log, it.writer, size)}
         return Job([it.entries, name, size, *([files[name]()] if name in files else [])])
 
     names = ["arbiter", "in_process", "library", "try_lock", "async_lock", "shared", "log"]

@@ -81,7 +81,8 @@ impl Dialect {
         // The header is read as a row, and comes again where files were joined.
         words.push((fold(&columns[Column::Event as usize]), Meaning::Ignore));
         let dialect = Self { columns, words, header: header.clone() };
-        match Column::ALL.into_iter().find(|&column| dialect.column(dialect.name(column)) != Some(column)) {
+        let folded = dialect.columns.each_ref().map(|name| fold(name));
+        match Column::ALL.into_iter().find(|&it| folded[..it as usize].contains(&folded[it as usize])) {
             Some(twice) => {
                 Err(format!("the column `{}` is given two meanings: remove one", dialect.name(twice)))
             }
@@ -95,11 +96,12 @@ impl Dialect {
     }
 
     pub fn column(&self, name: &str) -> Option<Column> {
-        let find = |is_it: &dyn Fn(&str) -> bool| Column::ALL.into_iter().find(|&it| is_it(self.name(it)));
-        match name.is_ascii() {
-            true => find(&|own| own.eq_ignore_ascii_case(name.trim_ascii())),
-            false => find(&|own| fold(own) == fold(name)),
-        }
+        let is_it = |own: &str| match name.is_ascii() {
+            true => own.eq_ignore_ascii_case(name.trim_ascii()),
+            false => fold(own) == fold(name),
+        };
+        let exact = self.columns.iter().position(|own| own == name);
+        exact.or_else(|| self.columns.iter().position(|own| is_it(own))).map(|at| Column::ALL[at])
     }
 
     /// Whether a column lies in the nested JSON object with this path.

@@ -20,7 +20,11 @@ impl<'a> Lines<'a> {
     pub fn new(source: impl Read + 'a) -> Self {
         let mut decoder = DecodeReaderBytesBuilder::new();
         let decoded = Box::new(decoder.encoding(Some(encoding_rs::UTF_8)).bom_override(true).build(source));
-        Self { text: BufReader::new(Text { decoded, after_return: false }), line: String::new(), number: 0 }
+        Self {
+            text: BufReader::with_capacity(1 << 16, Text { decoded, after_return: false }),
+            line: String::new(),
+            number: 0,
+        }
     }
 
     /// Moves to the next line that is not blank, if there is one.

@@ -1,7 +1,7 @@
 //! Finds the header of a CSV log, and with it the separator and the columns.
 
 use super::Tidy;
-use super::table::Row;
+use super::row::Row;
 use crate::log::dialect::{Column, Dialect};
 
 const SEPARATORS: [u8; 5] = *b",;\t| ";

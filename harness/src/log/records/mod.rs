@@ -2,6 +2,7 @@
 
 mod json;
 mod layout;
+mod row;
 mod table;
 
 use super::Flaw;

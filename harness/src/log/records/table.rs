@@ -2,11 +2,11 @@
 
 use super::Record;
 use super::layout::Layout;
+use super::row::Row;
 use crate::log::Flaw;
 use crate::log::dialect::{Column, Dialect};
 use crate::log::mark::{Mark, carry};
-use crate::log::text::{LONGEST_LINE, Lines, Rest, too_long, unreadable};
-use csv_core::{ReadRecordResult, Reader, ReaderBuilder, Terminator};
+use crate::log::text::{LONGEST_LINE, Lines, Rest, unreadable};
 use std::io::BufRead;
 
 pub(in crate::log) struct Table<'a> {
@@ -15,17 +15,6 @@ pub(in crate::log) struct Table<'a> {
     layout: Layout,
     dialect: &'a Dialect,
     carried: Vec<u8>,
-}
-
-/// The CSV parser, with the row that it has last read.
-pub(super) struct Row {
-    reader: Reader,
-    bytes: Box<[u8]>,
-    /// A zero, and then where each field ends.
-    ends: Box<[usize]>,
-    fields: usize,
-    /// The text has ended before the row's line did.
-    is_unfinished: bool,
 }
 
 impl<'a> Table<'a> {
@@ -67,12 +56,18 @@ impl<'a> Table<'a> {
     fn advance(&mut self) -> Result<Option<u64>, Flaw> {
         loop {
             let start = self.row.reader.line();
+            if let Some(length) =
+                self.row.read_plain(self.text.fill_buf().map_err(|it| unreadable(start, &it))?)
+            {
+                self.text.consume(length);
+                return Ok(Some(start));
+            }
             if !self.row.read(&mut self.text)? {
                 return Ok(None);
             }
             let last = self.row.reader.line() - u64::from(!self.row.is_unfinished);
             let line = if last == start { start } else { self.first_line(last)? };
-            if (self.row.bytes[0] > b'#' && self.row.ends[self.row.fields] > 0) || !self.is_blank() {
+            if !self.is_blank() {
                 return Ok(Some(line));
             }
         }
@@ -97,57 +92,9 @@ impl<'a> Table<'a> {
     }
 
     /// Whether the row is empty or a comment. A name may start with `#` too, but an event does not.
-    #[cold]
     fn is_blank(&self) -> bool {
         let may_be_comment =
             self.row.fields < self.layout.names.len() || self.layout.places[Column::Event as usize] == 0;
         self.row.text().trim_ascii_start().first().is_none_or(|&first| first == b'#' && may_be_comment)
-    }
-}
-
-impl Row {
-    fn new(separator: u8, longest: usize) -> Self {
-        let reader = ReaderBuilder::new().delimiter(separator).terminator(Terminator::Any(b'\n')).build();
-        let (bytes, ends) = (vec![0; longest + 1].into(), vec![0; longest + 2].into());
-        Self { reader, bytes, ends, fields: 0, is_unfinished: false }
-    }
-
-    /// The fields of one line.
-    pub fn split(mut line: &[u8], separator: u8) -> Vec<Vec<u8>> {
-        let mut row = Self::new(separator, line.len());
-        let fields = if matches!(row.read(&mut line), Ok(true)) { row.fields } else { 0 };
-        (0..fields).map(|place| row.field(place).into()).collect()
-    }
-
-    /// Says whether there was another row.
-    #[inline(always)]
-    fn read(&mut self, text: &mut impl BufRead) -> Result<bool, Flaw> {
-        let (start, mut length, mut fields) = (self.reader.line(), 0, 0);
-        loop {
-            let input = text.fill_buf().map_err(|error| unreadable(start, &error))?;
-            self.is_unfinished = input.is_empty();
-            let (result, read, written, ended) =
-                self.reader.read_record(input, &mut self.bytes[length..], &mut self.ends[1 + fields..]);
-            text.consume(read);
-            (length, fields) = (length + written, fields + ended);
-            if result == ReadRecordResult::Record {
-                self.fields = fields;
-                return Ok(true);
-            } else if result == ReadRecordResult::End {
-                return Ok(false);
-            } else if result != ReadRecordResult::InputEmpty {
-                return Err(too_long(start));
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn field(&self, place: usize) -> &[u8] {
-        if place < self.fields { &self.bytes[self.ends[place]..self.ends[place + 1]] } else { &[] }
-    }
-
-    /// All its fields, with nothing between them.
-    fn text(&self) -> &[u8] {
-        &self.bytes[..self.ends[self.fields]]
     }
 }
