@@ -129,7 +129,7 @@ def analyses(it: Programs) -> Iterator[Row]:
         sizes = (3, 30) if spec in ("index", "try-lock") else (4, 6)
         yield Row(f"verify {spec}", "state", sizes, partial(verify, spec))
     yield Row("verify, a long spec", "state", (20, 200), partial(on_counter, "verify", []))
-    yield Row("verify --clients", "state", (5, 7), clients)
+    yield Row("verify --clients", "state", (3, 30), clients)
     yield Row("refine", "state", (5, 6), refine)
     yield Row("learn", "input", (1, 2), learn)
     for form in ["promela", "dot", "hoa"]:
