@@ -150,3 +150,39 @@ fn each_format_is_exported() {
         assert!(String::from_utf8(output.stdout).unwrap().contains(part), "{format}");
     }
 }
+
+#[test]
+fn a_spec_whose_states_have_no_end_is_inconclusive() {
+    let counters = "spec a extends try-lock\ncounter x up to 65535\ncounter y up to 65535\nstate freed\n";
+    for rule in [
+        "tick -> increment x | increment y",
+        "internal if x < 60000 -> increment x | increment x, increment y",
+    ] {
+        for command in ["verify mine.spec", "refine mine.spec try-lock"] {
+            let (code, report) =
+                with_spec(&format!("{counters}{rule}"), &format!("{command} --max-states 20"));
+            assert_eq!(code, 3, "{command}: {report}");
+        }
+    }
+}
+
+#[test]
+fn what_is_too_large_is_refused_with_its_cause() {
+    let folder = tempfile::tempdir().unwrap();
+    let property = |formula: String| format!("spec a extends index\nproperty big for p: {formula}");
+    for (text, cause) in [
+        (property("X ".repeat(10_000) + "grant(p)"), "more than 100 terms"),
+        (property("(".repeat(10_000) + "grant(p)"), "more than 100 terms"),
+        (property(format!("G(request(p) -> {}grant(p))", "X ".repeat(25))), "would be too large"),
+        ("x".repeat(1 << 20) + "x", "longer than 1048576 bytes"),
+    ] {
+        std::fs::write(folder.path().join("big.spec"), text).unwrap();
+        for command in
+            [&["verify", "big.spec"][..], &["refine", "big.spec", "index"], &["export", "big.spec"]]
+        {
+            let output = arbcheck(folder.path(), command);
+            let message = String::from_utf8(output.stderr).unwrap();
+            assert!(output.status.code() == Some(2) && message.contains(cause), "{command:?}: {message}");
+        }
+    }
+}

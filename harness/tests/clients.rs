@@ -68,6 +68,22 @@ fn the_sound_rover_passes_and_a_small_budget_proves_nothing() {
     assert!(report.left_out[0].contains("ran out of room after"), "{report}");
 }
 
+#[test]
+fn a_connected_rover_gets_a_verdict() {
+    let report = system("index", "rover-connected").verify().unwrap();
+    assert_eq!((report.verdict, report.states), (Verdict::Pass, Some(16_809_591)));
+
+    // Two processes take the same resources in opposite orders, far from where the others work.
+    let (folder, text) = (tempfile::tempdir().unwrap(), std::fs::read_to_string(example("rover-connected")));
+    let crossed = text.unwrap().replace("pair(battery, heater)", "pair(bus, battery)");
+    std::fs::write(folder.path().join("crossed"), crossed).unwrap();
+    let report = arbcheck::spec("fifo").clients(folder.path().join("crossed")).verify().unwrap();
+    assert_eq!(broken(&report), ["deadlock blocking"]);
+    assert!(
+        report.findings[0].headline.starts_with("`thermal` waits forever for `battery`, which `power` holds")
+    );
+}
+
 /// The spec gives the answers of the trace, and so a replay that conforms gives the same.
 #[test]
 fn a_stuck_rover_is_stuck_on_a_sound_implementation_too() {

@@ -15,6 +15,7 @@ pub mod refine;
 mod routes;
 pub mod spec;
 pub mod suite;
+mod symbolic;
 pub mod syntax;
 mod topology;
 pub mod verify;

@@ -101,6 +101,11 @@ impl Machine {
         &self.inputs
     }
 
+    /// The index of the input that brings a stimulus about, if it has one.
+    pub(crate) fn index(&self, stimulus: Stimulus) -> Option<usize> {
+        self.inputs.iter().position(|&input| input == stimulus.input(0))
+    }
+
     /// The output alphabet.
     pub fn outputs(&self) -> &[Output] {
         &self.outputs

@@ -12,6 +12,7 @@ use arbcheck_oracles::clients::{
 use arbcheck_oracles::graph::Lasso;
 use arbcheck_oracles::spec::Spec;
 use arbcheck_reports::{Arrow, Diagram, Names, Step, counted};
+use std::collections::BTreeSet;
 
 const CRITERIA: [(&str, &str); 5] = [
     ("deadlock", "No processes wait for each other in a circle, or all stand still while one waits."),
@@ -20,6 +21,9 @@ const CRITERIA: [(&str, &str); 5] = [
     ("lost-event", "Every reply comes in a state that has a rule for it."),
     ("misuse", "No process sends an input that the spec forbids."),
 ];
+
+/// The most turns that a note spells out in full.
+const LONGEST_SUMMARY: usize = 10;
 
 struct Composition<'a> {
     analysis: &'a Analysis,
@@ -45,9 +49,16 @@ pub(super) fn verify(analysis: &Analysis, spec: &Spec, clients: &Clients) -> Rep
         }
     }
     let delivery = if clients.delivery == Delivery::Queued { "queued" } else { "synchronous" };
-    let (count, states) =
-        (counted(groups.len() as u64, "independent group"), groups.iter().map(|it| it.states as u64).sum());
-    report.notes.push(format!("The processes form {count}, explored apart under {delivery} delivery."));
+    let states = groups.iter().map(|it| it.states as u64).fold(0, u64::saturating_add);
+    report.notes.push(match groups.len() {
+        1 => format!("The processes form one connected group, explored under {delivery} delivery."),
+        count => format!(
+            "The processes form {count} independent groups, explored apart under {delivery} delivery."
+        ),
+    });
+    report
+        .notes
+        .extend((states == u64::MAX).then(|| "There are more states than the count can hold.".into()));
     Report { states: Some(states), ..report }
 }
 
@@ -92,9 +103,10 @@ impl Composition<'_> {
             let headline = format!("`{name}` has no way out of its state `{state}`, which is not final");
             match self.analysis.strict {
                 true => drop(self.find("dangling-state", headline, run, false)),
-                false => {
-                    self.report.notes.push(format!("Dangling state: {headline}; {}.", self.summary(run)))
-                }
+                false => self
+                    .report
+                    .notes
+                    .push(format!("Dangling state: {headline}; {}.", self.summary(run, None))),
             }
         }
     }
@@ -130,17 +142,23 @@ impl Composition<'_> {
         steps
     }
 
-    /// A run on one line.
-    fn summary(&self, run: &Lasso<Turn>) -> String {
+    /// A run on one line. A long one about a resource is cut down to the inputs on that.
+    fn summary(&self, run: &Lasso<Turn>, about: Option<usize>) -> String {
+        let about = about.filter(|_| run.size() > LONGEST_SUMMARY);
+        let is_shown =
+            |turn: &&Turn| about.is_none_or(|resource| turn.moves.iter().any(|it| it.0 == resource));
         let [prefix, cycle] = [&run.prefix, &run.cycle].map(|turns| {
-            self.steps(turns).iter().map(|step| self.report.names.input(step)).collect::<Vec<_>>().join(", ")
+            let steps = self.steps(&turns.iter().filter(is_shown).cloned().collect::<Vec<_>>());
+            steps.iter().map(|step| self.report.names.input(step)).collect::<Vec<_>>().join(", ")
         });
-        match (prefix.is_empty(), cycle.is_empty()) {
+        let elsewhere = if about.is_some() { ", among inputs on other resources" } else { "" };
+        let shown: String = match (prefix.is_empty(), cycle.is_empty()) {
             (true, true) => "before any input".into(),
             (true, false) => format!("`{cycle}` forever"),
             (false, true) => format!("after `{prefix}`"),
             (false, false) => format!("after `{prefix}`, then `{cycle}` forever"),
-        }
+        };
+        shown + elsewhere
     }
 
     fn find(&mut self, name: &str, headline: String, run: &Lasso<Turn>, endless: bool) -> &mut Finding {
@@ -195,7 +213,12 @@ impl Composition<'_> {
                 self.clients.resources[resource]
             )
         };
-        let headline = impasse.waits.iter().map(wait).collect::<Vec<_>>().join("; ");
+        let (causes, behind): (Vec<_>, Vec<_>) = impasse.waits.iter().partition(|it| impasse.is_cause(it));
+        let mut headline = causes.into_iter().map(wait).collect::<Vec<_>>().join("; ");
+        if !behind.is_empty() {
+            let behind: BTreeSet<_> = behind.iter().map(|wait| self.process(wait.0)).collect();
+            headline += &format!("; that also blocks {}", listed(behind, "and"));
+        }
         let state = |&(process, state): &(usize, usize)| {
             format!("`{}` in `{}`", self.process(process), self.state(process, state))
         };
@@ -230,8 +253,8 @@ impl Composition<'_> {
     fn wait(&mut self, &Wait { process, resource, class, ref run }: &Wait) {
         let wait = format!("`{}` for `{}`", self.process(process), self.clients.resources[resource]);
         let (word, how) = match class {
-            WaitClass::Delay => ("delay", self.summary(run)),
-            WaitClass::Starvation => ("starvation", self.summary(run)),
+            WaitClass::Delay => ("delay", self.summary(run, Some(resource))),
+            WaitClass::Starvation => ("starvation", self.summary(run, Some(resource))),
             WaitClass::LateSubscription => ("late subscription", "its grant came before it listened".into()),
             WaitClass::Blocking => ("blocking", "nothing can end it".into()),
         };

@@ -23,6 +23,7 @@ const MOST_PROCESSES: usize = 32;
 const EXTRA_STATES: usize = 2;
 /// A counter is one that goes this much further than the spec's own.
 const MOST_LAPS: usize = 12;
+const RETRIES: usize = 64;
 const INPUTS: u64 = 5_000_000;
 const MODEL: Model = Model::FailuresDivergences;
 
@@ -70,7 +71,8 @@ pub(crate) fn learn(
     let suspect = sandbox.is_some()
         && match &shared.0 {
             Ok(learned) => !happens_afresh(&mut bench, failure(&learned.machine)),
-            Err(stop) => matches!(stop, Stop::Nondeterminism { .. } | Stop::Failed(_)),
+            Err(Stop::Nondeterminism { inputs, .. }) => !wavers_afresh(&mut bench, inputs),
+            Err(stop) => matches!(stop, Stop::Failed(_)),
         };
     let (result, effort) = if suspect { learn::learn(&mut bench, &alphabet, limits, doubt) } else { shared };
     drop(sandbox);
@@ -140,6 +142,16 @@ fn happens_afresh(bench: &mut Bench, trace: Vec<Move>) -> bool {
     let mut heard = Vec::new();
     inputs.is_empty()
         || bench.run(&inputs, &mut |output| heard.push(output.clone())).is_ok() && heard == expected
+}
+
+/// Whether new processes give different answers too, so that earlier instances are not the cause.
+fn wavers_afresh(bench: &mut Bench, inputs: &[Input]) -> bool {
+    let mut answers = (0..RETRIES).map(|_| {
+        let mut heard = Vec::new();
+        bench.run(inputs, &mut |output| heard.push(output.clone())).map(|()| heard)
+    });
+    let first = answers.next();
+    answers.any(|later| Some(later) != first)
 }
 
 fn describe(report: &mut Report, learned: &Learned, spec: &Spec, topology: &Topology, stimuli: &[Stimulus]) {

@@ -258,10 +258,9 @@ fn outcome(holds: bool) -> Outcome {
 /// Says how far the search for something came.
 fn unfinished(what: &str, Spent { states, depth, overdue }: Spent) -> String {
     let (lack, remedy) = if overdue { ("time", "--time") } else { ("room", "--max-states") };
-    let (states, depth) = (counted(states as u64, "state"), counted(depth as u64, "step"));
-    format!(
-        "{what}: the search ran out of {lack} after {states}, which cover every run of {depth}; raise {remedy}"
-    )
+    let covered = depth.map(|depth| format!(", which cover every run of {}", counted(depth as u64, "step")));
+    let (states, covered) = (counted(states as u64, "state"), covered.unwrap_or_default());
+    format!("{what}: the search ran out of {lack} after {states}{covered}; raise {remedy}")
 }
 
 /// As in `a`, `b` and `c`.

@@ -1,13 +1,13 @@
 //! The report of `refine`.
 
-use super::steps::{finding, inputs, step};
+use super::steps::{finding, inputs, step, unanswered};
 use super::{Analysis, Model, Quality, blank, criterion, listed, outcome, unfinished};
 use crate::provenance::spec_files;
 use crate::{Finding, Report, Topology};
 use arbcheck_oracles::graph::Lasso;
 use arbcheck_oracles::refine::{Comparison, Event, Mismatch, Side, Symptom, has, refines};
 use arbcheck_oracles::spec::Spec;
-use arbcheck_reports::{Step, counted};
+use arbcheck_reports::counted;
 
 const QUALITIES: [(Quality, &str, &str); 3] = [
     (Quality::DeadlockFree, "deadlock-free", "No stable state can refuse every input."),
@@ -80,7 +80,7 @@ pub(super) fn record(
 fn explain(name: &str, Mismatch { trace, symptom }: &Mismatch, own: &Spec, topology: &Topology) -> Finding {
     let mut prefix: Vec<_> = trace.iter().map(|it| step(own, 0, it)).collect();
     if let Symptom::Undefined(input) = symptom {
-        prefix.push(Step::new(input.input(0)));
+        prefix.push(unanswered(*input));
     }
     let (does, permitted) = sides(symptom);
     let headline = permitted.as_ref().map_or(does.clone(), |permitted| format!("{does}, where {permitted}"));
@@ -95,7 +95,12 @@ fn explain(name: &str, Mismatch { trace, symptom }: &Mismatch, own: &Spec, topol
 pub(super) fn sides(symptom: &Symptom) -> (String, Option<String>) {
     match symptom {
         Symptom::Performs(event, permitted) => {
-            (format!("it performs `{event}`"), Some(format!("the spec permits {}", events(permitted, "or"))))
+            let is_input = |event: &Event| matches!(event, Event::Input(_));
+            let permitted = match !is_input(event) && permitted.iter().all(is_input) {
+                true => "no further reply".into(),
+                false => events(permitted, "or"),
+            };
+            (format!("it performs `{event}`"), Some(format!("the spec permits {permitted}")))
         }
         Symptom::Accepts(accepted, required) => {
             let missing =

@@ -3,7 +3,7 @@
 use crate::judge::answers;
 use arbcheck_oracles::graph::Lasso;
 use arbcheck_oracles::referee::Expected;
-use arbcheck_oracles::spec::Spec;
+use arbcheck_oracles::spec::{Spec, Stimulus};
 use arbcheck_oracles::verify::Move;
 use arbcheck_oracles::{Process, Reply, Topology};
 use arbcheck_reports::{Fault, Finding, Minimality, Step};
@@ -17,6 +17,11 @@ pub(super) fn step(spec: &Spec, resource: i32, Move { stimulus, rule, returns, r
         remark: rule.map(|rule| spec.rules()[rule].name.clone()).unwrap_or_default(),
         ..Step::new(stimulus.input(resource))
     }
+}
+
+/// An input for which the spec has no one answer.
+pub(super) fn unanswered(stimulus: Stimulus) -> Step {
+    Step { remark: "no one rule answers it".into(), ..Step::new(stimulus.input(0)) }
 }
 
 /// A finding whose run ends where the fault shows, or goes on forever if it is `endless`.

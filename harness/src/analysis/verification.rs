@@ -1,6 +1,6 @@
 //! The report of `verify`.
 
-use super::steps::{finding, inputs, step};
+use super::steps::{finding, inputs, step, unanswered};
 use super::{Analysis, Fairness, blank, criterion, listed, outcome, unfinished};
 use crate::{Finding, Report, Topology};
 use arbcheck_oracles::graph::{Budget, Lasso};
@@ -44,9 +44,17 @@ impl Verification<'_> {
     fn scope(&self, extent: Extent) -> String {
         match extent {
             Extent::EverySize => "for any number of processes and resources".into(),
-            Extent::TheseProcesses => {
-                format!("for {}, and any number of resources", super::refinement::cast(self.topology))
+            Extent::TheseProcesses => format!("for {} and any number of resources", self.cast()),
+        }
+    }
+
+    /// The processes, with their priorities if those can matter.
+    fn cast(&self) -> String {
+        match self.spec.symmetry() {
+            Symmetry::Full if self.spec.invariants().is_empty() => {
+                counted(self.topology.processes() as u64, "process")
             }
+            _ => super::refinement::cast(self.topology),
         }
     }
 
@@ -59,7 +67,7 @@ impl Verification<'_> {
         };
         let (states, transitions) =
             (counted(*states as u64, "state"), counted(*transitions as u64, "transition"));
-        let cast = super::refinement::cast(self.topology);
+        let cast = self.cast();
         self.report
             .notes
             .push(format!("One resource among {cast} has {states} and {transitions}, {reduction}."));
@@ -127,7 +135,7 @@ impl Verification<'_> {
     fn flaw(&mut self, flaw: &Flaw) {
         let (headline, remedy) = flaw.describe(self.spec);
         let mut run = flaw.run.clone().map(|it| step(self.spec, 0, &it));
-        run.prefix.extend(flaw.stimulus.map(|stimulus| Step::new(stimulus.input(0))));
+        run.prefix.extend(flaw.stimulus.map(unanswered));
         let found = Finding {
             rule: flaw.rule().map(|rule| (&self.spec.rules()[rule]).into()),
             cause: format!("To mend it: {remedy}."),
@@ -161,8 +169,7 @@ impl Verification<'_> {
 
     /// If the spec's own states were too many, only a short violation is worth looking for.
     fn properties(&mut self, explored: bool) {
-        let states = if explored { self.budget.states } else { self.budget.states / 100 };
-        let budget = Budget { deadline: self.budget.deadline, ..Budget::states(states) };
+        let budget = if explored { self.budget } else { self.budget.at_most(self.budget.states / 100) };
         let mut verifier = Verifier::new(self.spec, self.topology.clone(), budget);
         let mut held = BTreeMap::<_, Vec<_>>::new();
         for property in self.spec.properties() {
@@ -282,7 +289,7 @@ impl Verification<'_> {
         }
         self.guarantee(&held, &format!("of the core, and so {}", self.scope(Extent::EverySize)));
 
-        let budget = Budget { deadline: self.budget.deadline, ..Budget::states(FULL_STATES) };
+        let budget = self.budget.at_most(FULL_STATES);
         let fewest = core.roles().max(3);
         let most =
             (fewest..fewest + SIZES).take_while(|&size| core.stands_for(size, budget) == Ok(true)).last();

@@ -1,373 +1,234 @@
-//! Reads lost events, dangling states, deadlock, livelock and the class of each wait off a product.
+//! Reads lost events, dangling states, deadlock, livelock and the class of each wait off a system.
 //!
 //! Every fair run ends up in a terminal component or on a fair cycle. A wait that no step of a
 //! terminal component ends is hopeless; one that only some fair cycle never ends is starvation.
 
-use super::party::Note;
-use super::system::{Product, System, Turn};
+use super::findings::{Dangling, Group, Impasse, Mishap, Wait, WaitClass};
+use super::listed::Listed;
+use super::party::{Note, Party};
+use super::space::{Fact, NOTHING, Space};
+use super::symbolic::Symbolic;
+use super::system::{System, Turn};
 use super::{Clients, Delivery, members};
-use crate::graph::{Budget, Debts, Edge, Graph, Lasso, Spent};
+use crate::graph::{Budget, Lasso, Spent};
 use crate::spec::{Spec, Stimulus};
 use crate::{Process, ReplyKind};
-use std::collections::{BTreeMap, BTreeSet};
 
-/// The debt of a cycle in which nobody wants anything.
-const WANTING: Debts = 1 << (Debts::BITS - 1);
+/// Up to so many states, a list is quicker than a diagram.
+const FEW_STATES: usize = 2_000;
 
-/// What becomes of a wait for a grant, at worst.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum WaitClass {
-    /// Every fair continuation ends it.
-    Delay,
-    /// It can always end, but others can overtake it forever.
-    Starvation,
-    /// The grant came while the process was not listening.
-    LateSubscription,
-    /// No continuation ends it.
-    Blocking,
-}
-
-/// A process that does not always get a resource at once.
-#[derive(Clone, Debug)]
-pub struct Wait {
-    /// Who waits.
-    pub process: usize,
-    /// For what.
-    pub resource: usize,
-    /// How badly.
-    pub class: WaitClass,
-    /// A shortest run to the wait, with the cycle in which it starves.
-    pub run: Lasso<Turn>,
-}
-
-/// A part of the states that has no exit, in which some waits never end.
-#[derive(Clone, Debug)]
-pub struct Impasse {
-    /// A shortest run into it, and what can still go on there.
-    pub run: Lasso<Turn>,
-    /// Each process, the resource that it waits for, and the process that holds that for good.
-    pub waits: Vec<(usize, usize, Option<usize>)>,
-    /// The state of each process of the group where the prefix ends.
-    pub states: Vec<(usize, usize)>,
-    /// The classes of its waits.
-    pub classes: BTreeSet<WaitClass>,
-    /// Whether the waits form a circle, or no process can move.
-    pub is_deadlock: bool,
-    /// Whether processes keep asking there, and none makes progress.
-    pub is_livelock: bool,
-}
-
-/// A lost event or a forbidden input.
-#[derive(Clone, Debug)]
-pub struct Mishap {
-    /// Whose it is.
-    pub process: usize,
-    /// What it is.
-    pub note: Note,
-    /// A shortest run that ends with it.
-    pub run: Lasso<Turn>,
-}
-
-/// A state that its process enters and never leaves, though it is not final and awaits no grant.
-#[derive(Clone, Debug)]
-pub struct Dangling {
-    /// The process.
-    pub process: usize,
-    /// The state.
-    pub state: usize,
-    /// A shortest run to it.
-    pub run: Lasso<Turn>,
-}
-
-/// All that was found among processes that share resources with no others.
-#[derive(Clone, Debug)]
-pub struct Group {
-    /// Its processes.
-    pub processes: Vec<usize>,
-    /// The states that were explored.
-    pub states: usize,
-    /// An error if there are more. `None` stands for a queue that grows without end.
-    pub finished: Result<(), Option<Spent>>,
-    /// Each kind of lost event and of forbidden input.
-    pub mishaps: Vec<Mishap>,
-    /// The nearest impasse of each wait that has one.
-    pub impasses: Vec<Impasse>,
-    /// A fair cycle with requests and no progress.
-    pub livelock: Option<Lasso<Turn>>,
-    /// The class of each wait. Delays are listed only if the search finished.
-    pub waits: Vec<Wait>,
-    /// The dangling states, if the search finished.
-    pub dangling: Vec<Dangling>,
-}
+/// A process and a resource that it uses.
+type Pair = (usize, usize);
 
 /// Composes the processes with the spec, one independent group at a time. The spec must fit their
 /// topology, and its internal steps must end.
 pub fn analyse(spec: &Spec, clients: &Clients, delivery: Delivery, budget: Budget) -> Vec<Group> {
+    let overdue = |spent: Option<Spent>| spent.map(|spent| Spent { overdue: true, ..spent });
     let group = |processes: &Vec<_>| {
-        read(clients, &System::new(spec, clients, processes, delivery).explore(budget), processes, budget)
+        let system = System::new(spec, clients, processes, delivery);
+        let list = |budget| read(clients, processes, &mut Listed::explore(&system, budget));
+        let near = list(budget.at_most(FEW_STATES));
+        if !matches!(near.finished, Err(Some(Spent { overdue: false, .. }))) {
+            return near;
+        }
+        match Symbolic::explore(&system, budget) {
+            Some(mut all) => read(clients, processes, &mut all).or(near),
+            None if budget.is_overdue() => Group { finished: near.finished.map_err(overdue), ..near },
+            None => list(budget).or(near),
+        }
     };
     clients.groups().iter().map(group).collect()
 }
 
-/// What a product shows about a group, which may be only a part of it.
-pub(super) fn read(clients: &Clients, product: &Product, processes: &[usize], budget: Budget) -> Group {
-    let graph = &product.graph;
-    let actor = |(_, edge): (_, &Edge<u32>)| product.turns[edge.label as usize].actor.bit();
-    let enabled = (0..graph.len()).map(|state| graph.leaving(state).map(actor).fold(0, |all, one| all | one));
-    let reader = Reader { clients, product, processes, enabled: enabled.collect() };
-    let mut finished = product.finished();
-    let (impasses, mut waits) = reader.impasses();
-    for (process, resource) in reader.pairs() {
-        // Each wait takes a search of the whole graph.
-        if budget.is_overdue() {
-            let depth = graph.path_to(graph.len() - 1).len();
-            finished = finished.and(Err(Some(Spent { states: graph.len(), depth, overdue: true })));
-            break;
-        }
-        if !waits.iter().any(|wait| (wait.process, wait.resource) == (process, resource)) {
-            let starvation = reader.starvation(process, resource).map(|run| (WaitClass::Starvation, run));
-            let delay =
-                || finished.ok().and(reader.delay(process, resource)).map(|run| (WaitClass::Delay, run));
-            waits.extend(starvation.or_else(delay).map(|(class, run)| Wait {
-                process,
-                resource,
-                class,
-                run,
-            }));
+/// What a space shows about a group, which may be only a part of it.
+pub(super) fn read(clients: &Clients, processes: &[usize], space: &mut impl Space) -> Group {
+    let reader = Reader { clients, processes };
+    let mut group = Group::new(processes, space.states());
+    let notes = space.notes().into_iter().filter(|(process, _)| processes.contains(process));
+    for (process, note) in notes.filter(|(_, note)| matches!(note, Note::Loses(..) | Note::Misuses(..))) {
+        let run = space.attempt(|space| space.first(&happens(process, note))).flatten();
+        group.mishaps.extend(run.map(|run| Mishap { process, note, run: Lasso::finite(run) }));
+    }
+    group.mishaps.sort_by_key(|mishap| mishap.run.size());
+    reader.hopeless_waits(space, &mut group);
+    group.livelock = space.attempt(|space| reader.livelock(space, None)).flatten();
+    for pair in reader.pairs() {
+        if group.wait(pair).is_none() {
+            group.waits.extend(space.attempt(|space| reader.passing_wait(space, pair)).flatten());
         }
     }
-    waits.sort_by_key(|wait| (wait.process, wait.resource));
-    Group {
-        processes: processes.into(),
-        states: graph.len(),
-        finished,
-        mishaps: reader.mishaps(),
-        impasses,
-        livelock: reader.livelock(|_| true),
-        waits,
-        dangling: if finished.is_ok() { reader.dangling() } else { Vec::new() },
+    group.waits.sort_by_key(|wait| (wait.process, wait.resource));
+    for &process in processes {
+        for state in 0..clients.processes[process].states.len() {
+            group.dangling.extend(space.attempt(|space| reader.dangling(space, process, state)).flatten());
+        }
     }
+    Group { finished: space.finished(), ..group }
+}
+
+fn happens(process: usize, note: Note) -> impl Fn(Fact) -> bool {
+    move |fact| matches!(fact, Fact::Note(who, what) if (who, what) == (process, note))
+}
+
+fn is(process: usize, test: impl Fn(&Party) -> bool) -> impl Fn(Fact) -> bool {
+    move |fact| matches!(fact, Fact::Is(who, party) if who == process && test(party))
+}
+
+fn serves((process, resource): Pair) -> impl Fn(Fact) -> bool {
+    happens(process, Note::Hears(ReplyKind::GRANT, resource))
+}
+
+fn misses((process, resource): Pair) -> impl Fn(Fact) -> bool {
+    is(process, move |party| party.missed >> resource & 1 != 0)
 }
 
 struct Reader<'a> {
     clients: &'a Clients,
-    product: &'a Product,
     processes: &'a [usize],
-    /// For each state, the actors that can move.
-    enabled: Vec<Debts>,
 }
 
 impl Reader<'_> {
-    fn turn(&self, edge: &Edge<u32>) -> &Turn {
-        &self.product.turns[edge.label as usize]
-    }
-
-    fn spell(&self, run: Lasso) -> Lasso<Turn> {
-        run.map(|edge| self.turn(&self.product.graph.edges()[edge]).clone())
-    }
-
-    /// A shortest run that ends with a turn of this kind.
-    fn first(&self, is_wanted: impl Fn(&Turn) -> bool) -> Option<Lasso<Turn>> {
-        let graph = &self.product.graph;
-        let edge = graph.edges().iter().position(|edge| is_wanted(self.turn(edge)))?;
-        Some(self.spell(Lasso::finite([graph.path_to(graph.edges()[edge].source()), vec![edge]].concat())))
-    }
-
-    fn pairs(&self) -> impl Iterator<Item = (usize, usize)> {
+    fn pairs(&self) -> impl Iterator<Item = Pair> {
         let of = |&process: &usize| {
             members(self.clients.processes[process].resources()).map(move |it| (process, it))
         };
         self.processes.iter().flat_map(of)
     }
 
-    /// The notes of a turn that are about the group.
-    fn notes<'t>(&'t self, turn: &'t Turn) -> impl Iterator<Item = (usize, Note)> + 't {
-        turn.notes.iter().copied().filter(|(process, _)| self.processes.contains(process))
+    /// The note that a fact is, if it is about the group.
+    fn note(&self, fact: Fact) -> Option<(usize, Note)> {
+        match fact {
+            Fact::Note(process, note) if self.processes.contains(&process) => Some((process, note)),
+            _ => None,
+        }
     }
 
-    fn unfairness(&self, edge: &Edge<u32>) -> Debts {
-        self.enabled[edge.source()] & !self.turn(edge).actor.bit()
-    }
-
-    fn is_waiting(&self, state: usize, process: usize, resource: usize) -> bool {
-        let party = &self.product.graph.state(state).parties[process];
+    fn is_waiting(&self, party: &Party, (process, resource): Pair) -> bool {
         party.awaits >> resource & 1 != 0
             && self.clients.processes[process].states[party.state].listens_for_grant(resource)
     }
 
-    fn wants(&self, edge: &Edge<u32>, process: usize, resource: usize) -> bool {
-        self.turn(edge).notes.contains(&(process, Note::Asks(resource)))
-            || self.is_waiting(edge.source(), process, resource)
+    fn wants(&self, pair: Pair) -> impl Fn(Fact) -> bool {
+        let (asks, waits) =
+            (happens(pair.0, Note::Asks(pair.1)), is(pair.0, move |it| self.is_waiting(it, pair)));
+        move |fact| asks(fact) || waits(fact)
     }
 
-    fn serves(&self, edge: &Edge<u32>, process: usize, resource: usize) -> bool {
-        self.turn(edge).notes.contains(&(process, Note::Hears(ReplyKind::GRANT, resource)))
-    }
-
-    fn mishaps(&self) -> Vec<Mishap> {
-        let mut mishaps: Vec<Mishap> = Vec::new();
-        for (process, note) in self.product.turns.iter().flat_map(|turn| self.notes(turn)) {
-            let is_new = !mishaps.iter().any(|known| (known.process, known.note) == (process, note));
-            if is_new && matches!(note, Note::Loses(..) | Note::Misuses(..)) {
-                mishaps.extend(self.first(|turn| turn.notes.contains(&(process, note))).map(|run| Mishap {
-                    process,
-                    note,
-                    run,
-                }));
-            }
+    fn dangling(&self, space: &mut impl Space, process: usize, state: usize) -> Option<Dangling> {
+        let rules = &self.clients.processes[process].states[state];
+        let leaves = |fact: Fact| matches!(fact, Fact::Note(who, Note::Moves(from, _)) if (who, from) == (process, state));
+        let has_way_out = rules.is_final || rules.reactions(None).next().is_some();
+        if has_way_out || space.finished().is_err() || space.shows(None, &leaves) {
+            return None;
         }
-        mishaps
+        let rests = |party: &Party| {
+            party.state == state
+                && !members(party.awaits).any(|resource| self.is_waiting(party, (process, resource)))
+        };
+        Some(Dangling { process, state, run: Lasso::finite(space.first(&is(process, rests))?) })
     }
 
-    fn dangling(&self) -> Vec<Dangling> {
-        let graph = &self.product.graph;
-        let left =
-            self.product.turns.iter().flat_map(|turn| self.notes(turn)).filter_map(|(process, note)| {
-                match note {
-                    Note::Moves(from, _) => Some((process, from)),
-                    _ => None,
-                }
-            });
-        let (mut settled, mut dangling): (BTreeSet<_>, _) = (left.collect(), Vec::new());
-        for (at, &process) in (0..graph.len()).flat_map(|at| self.processes.iter().map(move |it| (at, it))) {
-            let state = graph.state(at).parties[process].state;
-            let rules = &self.clients.processes[process].states[state];
-            if settled.insert((process, state))
-                && !rules.is_final
-                && rules.reactions(None).next().is_none()
-                && !(0..Clients::MOST).any(|resource| self.is_waiting(at, process, resource))
-            {
-                dangling.push(Dangling { process, state, run: self.spell(Lasso::finite(graph.path_to(at))) });
-            }
+    /// A wait that can always end, unless the grant always comes at once.
+    fn passing_wait(&self, space: &mut impl Space, pair @ (process, resource): Pair) -> Option<Wait> {
+        let wait = |class, run| Wait { process, resource, class, run };
+        if let Some(run) = space.cycle(None, &serves(pair), &self.wants(pair)) {
+            return Some(wait(WaitClass::Starvation, run));
         }
-        dangling
-    }
-
-    fn delay(&self, process: usize, resource: usize) -> Option<Lasso<Turn>> {
-        let is_put_off = |(on, step): &(usize, crate::verify::Move)| {
-            let process = process as Process;
-            (*on, step.stimulus) == (resource, Stimulus::Request(process))
+        let is_put_off = |fact: Fact| {
+            let (Fact::Move(on, step), process) = (fact, process as Process) else { return false };
+            (on, step.stimulus) == (resource, Stimulus::Request(process))
                 && !step.replies.contains(&(ReplyKind::GRANT, process))
         };
-        self.first(|turn| turn.moves.iter().any(is_put_off))
+        space.finished().ok()?;
+        Some(wait(WaitClass::Delay, Lasso::finite(space.first(&is_put_off)?)))
     }
 
-    fn starvation(&self, process: usize, resource: usize) -> Option<Lasso<Turn>> {
-        let run = self.product.graph.fair_cycle(|edge| {
-            let content = if self.wants(edge, process, resource) { 0 } else { WANTING };
-            (!self.serves(edge, process, resource)).then(|| self.unfairness(edge) | content)
-        });
-        Some(self.spell(run?.tightened()))
-    }
-
-    /// A livelock among the states that pass a test.
-    fn livelock(&self, is_inside: impl Fn(usize) -> bool) -> Option<Lasso<Turn>> {
-        let is_progress = |(process, note): (usize, Note)| {
-            let client = &self.clients.processes[process];
-            match note {
-                Note::Moves(_, to) => client.states[to].is_progress,
-                Note::Hears(ReplyKind::GRANT, _) => !client.marks_progress(),
-                _ => false,
+    fn livelock<S: Space>(&self, space: &mut S, within: Option<&S::Region>) -> Option<Lasso<Turn>> {
+        let is_progress = |fact: Fact| match self.note(fact) {
+            Some((process, Note::Moves(_, to))) => self.clients.processes[process].states[to].is_progress,
+            Some((process, Note::Hears(ReplyKind::GRANT, _))) => {
+                !self.clients.processes[process].marks_progress()
             }
+            _ => false,
         };
-        let debts = |turn| {
-            let asks = self.notes(turn).any(|(_, note)| matches!(note, Note::Asks(_)));
-            (!self.notes(turn).any(is_progress)).then_some(if asks { 0 } else { WANTING })
-        };
-        let debts: Vec<_> = self.product.turns.iter().map(debts).collect();
-        let run = self.product.graph.fair_cycle(|edge| {
-            Some(debts[edge.label as usize].filter(|_| is_inside(edge.source()))? | self.unfairness(edge))
-        });
-        Some(self.spell(run?.tightened()))
+        let asks = |fact: Fact| matches!(self.note(fact), Some((_, Note::Asks(_))));
+        space.cycle(within, &is_progress, &asks)
     }
 
-    /// The states of each terminal component, nearest first.
-    fn terminal_components(&self) -> Vec<Vec<usize>> {
-        let graph = &self.product.graph;
-        let components = graph.components(|_| true);
-        let exits =
-            graph.edges().iter().filter(|edge| components[edge.source()] != components[edge.target()]);
-        let mut open = vec![false; graph.len()];
-        exits
-            .map(Edge::source)
-            .chain(graph.expanded()..graph.len())
-            .for_each(|state| open[components[state] as usize] = true);
-        let mut terminal = BTreeMap::<_, Vec<_>>::new();
-        for state in (0..graph.len()).filter(|&state| !open[components[state] as usize]) {
-            terminal.entry(components[state]).or_default().push(state);
+    /// Finds an impasse for each wait that has one, of the worse class first.
+    fn hopeless_waits(&self, space: &mut impl Space, group: &mut Group) {
+        let mut found = Vec::new();
+        for class in [WaitClass::Blocking, WaitClass::LateSubscription] {
+            for pair in self.pairs() {
+                let is_known = |(_, stuck): &(_, Vec<(Pair, WaitClass)>)| {
+                    stuck.iter().any(|wait| wait.0 == pair && wait.1 >= class)
+                };
+                if !found.iter().any(is_known) {
+                    found.extend(space.attempt(|space| self.impasse(space, pair, class)).flatten());
+                }
+            }
         }
-        let mut terminal: Vec<_> = terminal.into_values().collect();
-        terminal.sort_unstable();
-        terminal
-    }
-
-    fn hopeless(&self, states: &[usize], process: usize, resource: usize) -> Option<WaitClass> {
-        let graph = &self.product.graph;
-        let edges = || states.iter().flat_map(|&state| graph.leaving(state)).map(|(_, edge)| edge);
-        let wants = self.is_waiting(states[0], process, resource)
-            || edges().any(|edge| self.wants(edge, process, resource));
-        let missed = graph.state(states[0]).parties[process].missed >> resource & 1 != 0;
-        let class = if missed { WaitClass::LateSubscription } else { WaitClass::Blocking };
-        (wants && !edges().any(|edge| self.serves(edge, process, resource))).then_some(class)
-    }
-
-    fn impasses(&self) -> (Vec<Impasse>, Vec<Wait>) {
-        let (mut impasses, mut waits) = (Vec::new(), Vec::<Wait>::new());
-        for states in self.terminal_components() {
-            let classify =
-                |(process, resource)| Some((process, resource, self.hopeless(&states, process, resource)?));
-            let stuck: Vec<_> = self.pairs().filter_map(classify).collect();
-            let is_new = |&&(process, resource, class): &&_| {
-                !waits
-                    .iter()
-                    .any(|wait| (wait.process, wait.resource) == (process, resource) && wait.class >= class)
-            };
-            let fresh: Vec<_> = stuck.iter().filter(is_new).collect();
-            if fresh.is_empty() {
-                continue;
+        found.sort_by_key(|(impasse, _): &(Impasse, _)| impasse.run.prefix.len());
+        for (impasse, mut stuck) in found {
+            stuck.retain(|&(pair, class)| group.wait(pair).is_none_or(|known| known.class < class));
+            for &((process, resource), class) in &stuck {
+                group.waits.retain(|wait| (wait.process, wait.resource) != (process, resource));
+                group.waits.push(Wait { process, resource, class, run: impasse.run.clone() });
             }
-            let impasse = self.impasse(&states, &stuck);
-            for &(process, resource, class) in fresh {
-                waits.retain(|wait| (wait.process, wait.resource) != (process, resource));
-                waits.push(Wait { process, resource, class, run: impasse.run.clone() });
-            }
-            impasses.push(impasse);
+            group.impasses.extend((!stuck.is_empty()).then_some(impasse));
         }
-        (impasses, waits)
     }
 
-    fn impasse(&self, states: &[usize], stuck: &[(usize, usize, WaitClass)]) -> Impasse {
-        let graph = &self.product.graph;
-        let is_inside = |state| states.binary_search(&state).is_ok();
-        let keeper = |waiter, resource: usize| {
-            let keeps = |&holder: &usize| {
-                states.iter().all(|&state| graph.state(state).parties[holder].holds >> resource & 1 != 0)
-            };
-            self.processes.iter().copied().filter(|&holder| holder != waiter).find(keeps)
+    /// An impasse in which a wait is of this class, with the classes of all its waits.
+    fn impasse(
+        &self,
+        space: &mut impl Space,
+        pair: Pair,
+        class: WaitClass,
+    ) -> Option<(Impasse, Vec<(Pair, WaitClass)>)> {
+        let is_late = class == WaitClass::LateSubscription;
+        if is_late && !space.shows(None, &misses(pair)) {
+            return None;
+        }
+        let trap =
+            space.trap(&|fact| serves(pair)(fact) || !is_late && misses(pair)(fact), &self.wants(pair))?;
+        let mut shows = |sign: &dyn Fn(Fact) -> bool| space.shows(Some(&trap), sign);
+        let (mut stuck, mut waits) = (Vec::new(), Vec::new());
+        for pair @ (process, resource) in self.pairs() {
+            if shows(&self.wants(pair)) && !shows(&serves(pair)) {
+                stuck.push((
+                    pair,
+                    if shows(&misses(pair)) { WaitClass::LateSubscription } else { WaitClass::Blocking },
+                ));
+                let mut others = self.pairs().filter(|it| it.0 != process && it.1 == resource).map(|it| it.0);
+                let keeper =
+                    others.find(|&other| !shows(&is(other, |party| party.holds >> resource & 1 == 0)));
+                waits.push((process, resource, keeper));
+            }
+        }
+        let stirs = |fact: Fact| self.note(fact).is_some();
+        let is_still = !shows(&stirs);
+        let run = match is_still {
+            true => Lasso::finite(space.enter(&trap)?),
+            false => space.cycle(Some(&trap), NOTHING, &self.wants(pair))?,
         };
-        let waits: Vec<_> = stuck
-            .iter()
-            .map(|&(process, resource, _)| (process, resource, keeper(process, resource)))
-            .collect();
-        let waits_for = Graph::unfold(None, Budget::UNLIMITED, |&from, next| {
-            let leaving = waits.iter().filter(|wait| from.is_none_or(|process| process == wait.0));
-            next.extend(leaving.filter(|wait| wait.2.is_some()).map(|wait| ((), wait.2)));
-        });
-        let mut edges = states.iter().flat_map(|&state| graph.leaving(state));
-        let is_still = edges.all(|(_, edge)| self.notes(self.turn(edge)).next().is_none());
-        let cycle =
-            graph.fair_cycle(|edge| (!is_still && is_inside(edge.source())).then(|| self.unfairness(edge)));
-        Impasse {
-            run: self.spell(cycle.unwrap_or_else(|| Lasso::finite(graph.path_to(states[0])))),
-            states: self
-                .processes
-                .iter()
-                .map(|&process| (process, graph.state(states[0]).parties[process].state))
-                .collect(),
-            classes: stuck.iter().map(|wait| wait.2).collect(),
-            is_deadlock: is_still || waits_for.fair_cycle(|_| Some(0)).is_some(),
-            is_livelock: self.livelock(is_inside).is_some(),
+        let state = |&process: &usize| {
+            let mut moves =
+                run.prefix.iter().flat_map(|turn| &turn.notes).filter_map(|&(who, note)| match note {
+                    Note::Moves(_, to) if who == process => Some(to),
+                    _ => None,
+                });
+            (process, moves.next_back().unwrap_or(0))
+        };
+        let mut impasse = Impasse {
+            states: self.processes.iter().map(state).collect(),
+            classes: stuck.iter().map(|wait| wait.1).collect(),
+            is_deadlock: is_still,
+            is_livelock: self.livelock(space, Some(&trap)).is_some(),
+            run,
             waits,
-        }
+        };
+        impasse.is_deadlock |= impasse.waits.iter().any(|wait| impasse.is_circular(wait));
+        Some((impasse, stuck))
     }
 }

@@ -21,12 +21,19 @@
 //! ```
 
 mod analysis;
+mod factors;
+mod findings;
+mod listed;
 mod party;
+mod space;
+mod symbolic;
 mod system;
 #[cfg(test)]
 mod tests;
+mod world;
 
-pub use analysis::{Dangling, Group, Impasse, Mishap, Wait, WaitClass, analyse};
+pub use analysis::analyse;
+pub use findings::{Dangling, Group, Impasse, Mishap, Wait, WaitClass};
 pub use party::{Note, Troupe};
 pub use system::Turn;
 pub(crate) use system::{Actor, LONGEST_QUEUE};

@@ -1,11 +1,11 @@
 //! What one process does, whether a spec or an implementation answers it.
 
-use super::{Call, Client, Clients, Cue, Reaction};
+use super::{Call, Client, Clients, Cue, LONGEST_QUEUE, Reaction};
 use crate::{Input, InputKind, Reply, ReplyKind};
 use std::collections::VecDeque;
 
 /// Something that a process does or suffers in a step.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Note {
     /// It decides to request this resource, which it does not have.
     Asks(usize),
@@ -35,9 +35,17 @@ pub(super) struct Party {
     pub inbox: VecDeque<(ReplyKind, usize)>,
 }
 
+/// Where a process has got to in a turn, and what has happened to it on the way.
+pub(super) type Way = (Party, Vec<Note>);
+
 impl Party {
+    /// Whether a queue is so long that it is taken to grow without end.
+    pub fn overflows(&self) -> bool {
+        self.inbox.len().max(self.outbox.len()) > LONGEST_QUEUE
+    }
+
     /// Each way to react to a cue, with what happens in it. A reply that has no rule is lost.
-    pub fn react(&self, client: &Client, cue: Cue) -> Vec<(Self, Vec<Note>)> {
+    pub fn react(&self, client: &Client, cue: Cue) -> Vec<Way> {
         let reactions = client.states[self.state].reactions(cue);
         let mut ways: Vec<_> = reactions.map(|reaction| self.clone().after(cue, reaction)).collect();
         if let (Some((kind, resource)), []) = (cue, &ways[..]) {
@@ -49,14 +57,14 @@ impl Party {
 
     /// As [`react`](Self::react) to a reply that has not been in a queue. If the process has
     /// already decided to free the resource, that answers it.
-    pub fn react_at_once(&self, client: &Client, kind: ReplyKind, resource: usize) -> Vec<(Self, Vec<Note>)> {
+    pub fn react_at_once(&self, client: &Client, kind: ReplyKind, resource: usize) -> Vec<Way> {
         match self.outbox.contains(&(InputKind::Free, resource)) {
             true => vec![(self.clone(), Vec::new())],
             false => self.react(client, Some((kind, resource))),
         }
     }
 
-    fn after(mut self, cue: Cue, reaction: &Reaction) -> (Self, Vec<Note>) {
+    fn after(mut self, cue: Cue, reaction: &Reaction) -> Way {
         let mut notes = Vec::new();
         if let Some((kind, resource)) = cue {
             let bit = 1 << resource;
@@ -115,12 +123,7 @@ impl<'a> Troupe<'a> {
         }
     }
 
-    fn choose(
-        &mut self,
-        process: usize,
-        mut ways: Vec<(Party, Vec<Note>)>,
-        pick: impl FnOnce(usize) -> usize,
-    ) {
+    fn choose(&mut self, process: usize, mut ways: Vec<Way>, pick: impl FnOnce(usize) -> usize) {
         if !ways.is_empty() {
             self.parties[process] = ways.swap_remove(pick(ways.len())).0;
         }

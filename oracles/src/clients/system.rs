@@ -1,13 +1,12 @@
-//! The product of some processes and the spec of each resource that they use.
+//! The steps of some processes and of the spec of each resource that they use, one part at a time.
 
-use super::party::{Note, Party};
-use super::{Clients, Delivery, members};
-use crate::graph::{Budget, Debts, Graph, Numbering, Spent};
+use super::party::{Note, Party, Way};
+use super::{Call, Clients, Delivery, members};
+use crate::graph::Debts;
+use crate::ltl::intern;
 use crate::spec::{Outcomes, Returns, Spec, State, Stimulus};
 use crate::verify::Move;
 use crate::{InputKind, Process, ReplyKind, Topology};
-use std::ops::ControlFlow;
-use std::rc::Rc;
 
 /// A queue longer than this is taken to grow without end.
 pub(crate) const LONGEST_QUEUE: usize = 16;
@@ -57,135 +56,110 @@ pub struct Turn {
     pub notes: Vec<(usize, Note)>,
 }
 
-/// Most steps leave most parts alone, so worlds share them.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) struct World {
-    pub parties: Vec<Rc<Party>>,
-    arbiters: Vec<Rc<State>>,
+/// What the spec of a resource does with a stimulus, apart from changing its state.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Answer {
+    Given(Move),
+    /// The process may not send this.
+    Forbidden(usize, InputKind),
 }
 
-/// A step that is being put together, and where it has led so far.
-type Branch = (Turn, World);
+impl Answer {
+    /// The sender and the receivers.
+    pub fn parties(&self) -> Vec<usize> {
+        let step = match self {
+            Self::Given(step) => step,
+            Self::Forbidden(sender, _) => return vec![*sender],
+        };
+        let mut parties = Vec::new();
+        for process in step.stimulus.sender().into_iter().chain(step.replies.iter().map(|reply| reply.1)) {
+            intern(&mut parties, process.into());
+        }
+        parties
+    }
 
-/// The graph of a system. Few turns differ, so an edge has the number of its own.
-pub(super) struct Product {
-    pub graph: Graph<World, u32>,
-    pub turns: Numbering<Turn>,
-}
-
-impl Product {
-    /// An error if the search was cut short. `None` stands for a queue that grew too long.
-    pub fn finished(&self) -> Result<(), Option<Spent>> {
-        self.graph.finished().map_err(Some)?;
-        self.graph.goal().map_or(Ok(()), |_| Err(None))
+    pub fn given(&self) -> Option<&Move> {
+        match self {
+            Self::Given(step) => Some(step),
+            Self::Forbidden(..) => None,
+        }
     }
 }
 
+/// A turn is made of three local steps: a process [opens](Self::open) it, the spec of one resource
+/// [answers](Self::answers), and each party to that [hears](Self::hear) it.
 pub(super) struct System<'a> {
-    spec: &'a Spec,
-    clients: &'a Clients,
+    pub spec: &'a Spec,
+    pub clients: &'a Clients,
+    /// Only these move.
+    pub processes: &'a [usize],
+    pub resources: Vec<usize>,
+    pub actors: Vec<Actor>,
     topology: Topology,
     delivery: Delivery,
-    actors: Vec<Actor>,
-    resources: u32,
 }
 
 impl<'a> System<'a> {
-    /// Only these processes move.
-    pub fn new(spec: &'a Spec, clients: &'a Clients, processes: &[usize], delivery: Delivery) -> Self {
-        let (actors, resources) =
-            (Actor::all(spec, clients, processes, delivery), clients.used_by(processes));
-        Self { spec, clients, topology: clients.topology(), delivery, actors, resources }
+    pub fn new(spec: &'a Spec, clients: &'a Clients, processes: &'a [usize], delivery: Delivery) -> Self {
+        let actors = Actor::all(spec, clients, processes, delivery);
+        let resources = members(clients.used_by(processes)).collect();
+        Self { spec, clients, processes, resources, actors, topology: clients.topology(), delivery }
     }
 
-    pub fn explore(&self, budget: Budget) -> Product {
-        let parties = self.clients.processes.iter().map(|_| Rc::default()).collect();
-        let arbiters = self.clients.resources.iter().map(|_| Rc::new(self.spec.initial())).collect();
-        let mut turns = Numbering::default();
-        let graph = Graph::explore(World { parties, arbiters }, budget, |world, successors| {
-            if world.parties.iter().any(|party| party.inbox.len().max(party.outbox.len()) > LONGEST_QUEUE) {
-                return ControlFlow::Break(());
+    /// Each way in which a process or its channel can begin a turn, with the call that it sends in it.
+    pub fn open(&self, actor: Actor, party: &Party) -> Vec<(Way, Option<Call>)> {
+        let (synchronous, mut party) = (self.delivery == Delivery::Synchronous, party.clone());
+        let is_reader = matches!(actor, Actor::Process(_));
+        let sends = synchronous || !is_reader;
+        let ways = match actor {
+            Actor::Process(process) if party.outbox.is_empty() || !party.inbox.is_empty() => {
+                let cue = party.inbox.pop_front();
+                party.react(&self.clients.processes[process], cue)
             }
-            let steps = self.actors.iter().flat_map(|&actor| self.act(actor, world));
-            successors.extend(steps.map(|(turn, next)| (turns.insert_full(turn).0 as u32, next)));
-            ControlFlow::Continue(())
-        });
-        Product { graph, turns }
-    }
-
-    fn act(&self, actor: Actor, world: &World) -> Vec<Branch> {
-        let start = || (Turn { actor, moves: Vec::new(), notes: Vec::new() }, world.clone());
-        let synchronous = self.delivery == Delivery::Synchronous;
-        match actor {
-            Actor::Process(process) => {
-                let (party, client) = (&world.parties[process], &self.clients.processes[process]);
-                let mut reader = Party::clone(party);
-                let decided = match reader.inbox.pop_front() {
-                    None if !party.outbox.is_empty() => Vec::from_iter(synchronous.then(start)),
-                    cue => branch_out(&start(), process, reader.react(client, cue)),
-                };
-                match synchronous {
-                    true => decided.into_iter().flat_map(|branch| self.send(branch, process)).collect(),
-                    false => decided,
-                }
-            }
-            Actor::Channel(process) if world.parties[process].outbox.is_empty() => Vec::new(),
-            Actor::Channel(process) => self.send(start(), process),
-            Actor::Arbiter(resource) => self.arbitrate(&start(), resource, Stimulus::Internal),
-            Actor::Clock => members(self.resources).fold(vec![start()], |branches, resource| {
-                branches.iter().flat_map(|branch| self.arbitrate(branch, resource, Stimulus::Tick)).collect()
-            }),
-        }
-    }
-
-    /// The arbiter takes the next call of a process, if it has one.
-    fn send(&self, mut branch: Branch, process: usize) -> Vec<Branch> {
-        let Some((kind, resource)) = Rc::make_mut(&mut branch.1.parties[process]).outbox.pop_front() else {
-            return vec![branch];
+            _ => Vec::from_iter((sends && !party.outbox.is_empty()).then_some((party, Vec::new()))),
         };
-        let stimulus = if kind == InputKind::Request { Stimulus::Request } else { Stimulus::Free };
-        let branches = self.arbitrate(&branch, resource, stimulus(process as Process));
-        if branches.is_empty() {
-            branch.0.notes.push((process, Note::Misuses(kind, resource)));
-            return vec![branch];
-        }
-        branches
+        let send = |mut way: Way| {
+            let call = if sends { way.0.outbox.pop_front() } else { None };
+            (way, call)
+        };
+        ways.into_iter().map(send).collect()
     }
 
-    fn arbitrate(&self, branch: &Branch, resource: usize, stimulus: Stimulus) -> Vec<Branch> {
-        let (state, mut outcomes) = (&branch.1.arbiters[resource], Outcomes::default());
+    /// What a stimulus may lead to in a state of the spec.
+    pub fn answers(&self, state: &State, stimulus: Stimulus) -> Vec<(Answer, State)> {
+        let mut outcomes = Outcomes::default();
         match self.delivery {
             Delivery::Synchronous => self.spec.respond(state, stimulus, &self.topology, &mut outcomes),
             Delivery::Queued => self.spec.step(state, stimulus, &self.topology, &mut outcomes),
         }
-        let mut all = Vec::new();
-        for outcome in outcomes.iter() {
-            let (mut turn, mut world) = branch.clone();
-            turn.moves.push((resource, Move::new(stimulus, None, outcome)));
-            world.arbiters[resource] = Rc::new(outcome.state.clone());
-            let refusal = match (stimulus, outcome.returns == Returns::Ok) {
-                (Stimulus::Request(sender), false) => Some((ReplyKind::DENY, sender)),
-                (Stimulus::Free(sender), true) => {
-                    Rc::make_mut(&mut world.parties[usize::from(sender)]).holds &= !(1 << resource);
-                    None
-                }
-                _ => None,
-            };
-            all.extend(refusal.iter().chain(&outcome.replies).fold(
-                vec![(turn, world)],
-                |branches, &(kind, to)| {
-                    branches
-                        .into_iter()
-                        .flat_map(|branch| self.deliver(branch, to.into(), kind, resource))
-                        .collect()
-                },
-            ));
+        if let Some(sender) = stimulus.sender().filter(|_| outcomes.is_empty()) {
+            return vec![(Answer::Forbidden(sender.into(), stimulus.input(0).kind), state.clone())];
         }
-        all
+        outcomes.iter().map(|it| (Answer::Given(Move::new(stimulus, None, it)), it.state.clone())).collect()
     }
 
-    fn deliver(&self, mut branch: Branch, process: usize, kind: ReplyKind, resource: usize) -> Vec<Branch> {
-        let party = Rc::make_mut(&mut branch.1.parties[process]);
+    /// Continues the way of a process with its share of an answer.
+    pub fn hear(&self, process: usize, mut way: Way, resource: usize, answer: &Answer) -> Vec<Way> {
+        let (me, mut refusal) = (process as Process, None);
+        let step = match answer {
+            Answer::Given(step) => step,
+            Answer::Forbidden(_, kind) => {
+                way.1.push(Note::Misuses(*kind, resource));
+                return vec![way];
+            }
+        };
+        match step.returns == Returns::Ok {
+            true if step.stimulus == Stimulus::Free(me) => way.0.holds &= !(1 << resource),
+            false if step.stimulus == Stimulus::Request(me) => refusal = Some(ReplyKind::DENY),
+            _ => {}
+        }
+        let own = step.replies.iter().filter(|reply| reply.1 == me).map(|reply| reply.0);
+        refusal.into_iter().chain(own).fold(vec![way], |ways, kind| {
+            ways.into_iter().flat_map(|way| self.deliver(process, way, kind, resource)).collect()
+        })
+    }
+
+    fn deliver(&self, process: usize, (mut party, notes): Way, kind: ReplyKind, resource: usize) -> Vec<Way> {
         match kind {
             ReplyKind::GRANT => party.holds |= 1 << resource,
             ReplyKind::REVOKE => party.holds &= !(1 << resource),
@@ -193,19 +167,15 @@ impl<'a> System<'a> {
         }
         if self.delivery == Delivery::Queued {
             party.inbox.push_back((kind, resource));
-            return vec![branch];
+            return vec![(party, notes)];
         }
         let ways = party.react_at_once(&self.clients.processes[process], kind, resource);
-        branch_out(&branch, process, ways)
+        ways.into_iter().map(|(party, more)| (party, [&notes[..], &more].concat())).collect()
     }
 }
 
-fn branch_out(branch: &Branch, process: usize, ways: Vec<(Party, Vec<Note>)>) -> Vec<Branch> {
-    let follow = |(party, notes): (Party, Vec<Note>)| {
-        let (mut turn, mut world) = branch.clone();
-        turn.notes.extend(notes.into_iter().map(|note| (process, note)));
-        world.parties[process] = Rc::new(party);
-        (turn, world)
-    };
-    ways.into_iter().map(follow).collect()
+/// What the spec sees of a call.
+pub(super) fn stimulus(process: usize, kind: InputKind) -> Stimulus {
+    let stimulus = if kind == InputKind::Request { Stimulus::Request } else { Stimulus::Free };
+    stimulus(process as Process)
 }

@@ -39,6 +39,12 @@ impl Budget {
         Self { states, transitions: states.saturating_mul(8), deadline: None }
     }
 
+    /// The same deadline, and no more than so many states.
+    #[must_use]
+    pub fn at_most(self, states: usize) -> Self {
+        Self { deadline: self.deadline, ..Self::states(states.min(self.states)) }
+    }
+
     /// Whether the deadline has passed.
     pub fn is_overdue(&self) -> bool {
         self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
@@ -50,8 +56,8 @@ impl Budget {
 pub struct Spent {
     /// The states that it had seen.
     pub states: usize,
-    /// It had seen every run of so many steps.
-    pub depth: usize,
+    /// It had seen every run of so many steps, if it went by their length.
+    pub depth: Option<usize>,
     /// Whether it ran out of time, and not of room.
     pub overdue: bool,
 }
@@ -152,7 +158,7 @@ impl<S: Eq + Hash, L> Graph<S, L> {
             {
                 return Self { end: End::Full, ..graph };
             }
-            if source.is_multiple_of(64) && budget.is_overdue() {
+            if budget.is_overdue() {
                 return Self { end: End::Overdue, ..graph };
             }
             if expand(state, &mut successors).is_break() {
@@ -230,7 +236,7 @@ impl<S, L> Graph<S, L> {
         match self.end {
             End::Complete | End::Found => Ok(()),
             end => {
-                let depth = self.path_to(self.expanded()).len();
+                let depth = Some(self.path_to(self.expanded()).len());
                 Err(Spent { states: self.len(), depth, overdue: end == End::Overdue })
             }
         }

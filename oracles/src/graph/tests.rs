@@ -47,7 +47,7 @@ fn the_nearest_fair_cycle_is_found() {
 fn a_spent_budget_says_how_far_the_search_came() {
     let tree = |budget| Graph::unfold(1u64, budget, |&n, next| next.extend([((), 2 * n), ((), 2 * n + 1)]));
     let spent = tree(Budget::states(100)).finished().unwrap_err();
-    assert_eq!((spent.states, spent.depth, spent.overdue), (101, 5, false));
+    assert_eq!((spent.states, spent.depth, spent.overdue), (101, Some(5), false));
     let late = Budget { deadline: Some(Instant::now()), ..Budget::UNLIMITED };
     assert!(tree(late).finished().unwrap_err().overdue);
 }

@@ -176,7 +176,7 @@ impl<'a> Search<'a> {
     }
 
     fn explore(&self, first_only: bool) -> Result<Graph<Point, Option<Move>>, Spent> {
-        let start = self.spec.close(vec![Node { state: self.spec.side.initial(), owed: Vec::new() }]);
+        let start = self.spec.close(vec![Node { state: self.spec.side.initial(), owed: Vec::new() }])?;
         let start = self.perform(start, &[], self.implementation.side.initial())?;
         let mut expanded = Ok(());
         let graph = Graph::explore(start, self.spec.budget, |point, successors| {
@@ -212,8 +212,7 @@ impl<'a> Search<'a> {
     /// The inputs that the spec defines wherever it may be.
     fn defined(&self, nodes: &Nodes) -> Vec<Stimulus> {
         let ready = || nodes.iter().filter(|node| node.owed.is_empty());
-        let is_defined =
-            |&input: &Stimulus| ready().all(|node| !self.spec.moves(&node.state, input).is_empty());
+        let is_defined = |&input: &Stimulus| ready().all(|node| self.spec.defines(&node.state, input));
         self.inputs.iter().copied().filter(is_defined).collect()
     }
 
@@ -229,7 +228,7 @@ impl<'a> Search<'a> {
             {
                 return Ok(Point::Wrong(symptom));
             }
-            let next = self.spec.after(&nodes, event);
+            let next = self.spec.after(&nodes, event)?;
             if next.is_empty() {
                 let permitted = self.spec.offers(&nodes, &self.defined(&nodes));
                 return Ok(Point::Wrong(Symptom::Performs(event, permitted)));
@@ -260,14 +259,16 @@ impl<'a> Search<'a> {
         if minds_divergence && self.implementation.diverges(state)? {
             return Ok(Some(Symptom::Diverges));
         }
+        if matches!(self.goal, Goal::Refines(Model::Traces) | Goal::Has(Quality::LivelockFree)) {
+            return Ok(None);
+        }
         let inputs = self.defined(nodes);
         let node = Node { state: state.clone(), owed: Vec::new() };
         let Some(accepted) = self.implementation.acceptance(&node, &inputs) else { return Ok(None) };
         Ok(match self.goal {
-            Goal::Refines(Model::Traces) | Goal::Has(Quality::LivelockFree) => None,
             Goal::Refines(_) => {
                 // An undefined input is worse than a refused one, and is reported when it is sent.
-                let excused = |event: &Event| matches!(*event, Event::Input(input) if self.implementation.moves(state, input).is_empty());
+                let excused = |event: &Event| matches!(*event, Event::Input(input) if !self.implementation.defines(state, input));
                 let mut required: Vec<_> =
                     nodes.iter().filter_map(|node| self.spec.acceptance(node, &inputs)).collect();
                 required.sort_unstable();
@@ -284,7 +285,7 @@ impl<'a> Search<'a> {
                 (!ticks && own.iter().all(|&event| event == Event::Input(Stimulus::Tick)))
                     .then_some(Symptom::Deadlocks)
             }
-            Goal::Has(Quality::Deterministic) => self.wavers(nodes, &accepted),
+            Goal::Has(_) => self.wavers(nodes, &accepted),
         })
     }
 

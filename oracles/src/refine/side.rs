@@ -49,16 +49,16 @@ impl fmt::Display for Event {
     }
 }
 
-impl Move {
-    /// Whether it can be a refusal, which leaves no trace.
-    pub(super) fn may_refuse(&self) -> bool {
-        self.returns.accepts(Status::REFUSED) && self.replies.is_empty()
-    }
+/// Whether an answer can be a refusal, which leaves no trace.
+fn is_refusal<R>(returns: Returns, replies: &[R]) -> bool {
+    returns.accepts(Status::REFUSED) && replies.is_empty()
+}
 
+impl Move {
     /// Its events in order. `None` if it can only be a refusal.
     pub(super) fn events(&self) -> Option<Vec<Event>> {
         let error = match self.returns {
-            Returns::Code(_) if self.may_refuse() => return None,
+            Returns::Code(_) if is_refusal(self.returns, &self.replies) => return None,
             Returns::Code(code) => Some(Event::Error(Some(code))),
             Returns::AnyError => Some(Event::Error(None)),
             Returns::Ok | Returns::OkOrRefused => None,
@@ -114,7 +114,7 @@ impl Behaviour<'_> {
                 outcomes.iter().map(|outcome| step(rule, outcome)).collect()
             }
             Side::Machine(machine) => {
-                let outcome = match machine.inputs().iter().position(|&input| input == stimulus.input(0)) {
+                let outcome = match machine.index(stimulus) {
                     Some(input) => machine.step(state.control(), input).map(|transition| {
                         let output = &machine.outputs()[transition.output];
                         let state = State(vec![transition.target as u16]);
@@ -128,9 +128,29 @@ impl Behaviour<'_> {
         }
     }
 
+    /// Whether one of the [moves](Self::moves) may be a refusal, without making them. `None` if there is none.
+    fn may_refuse(self, state: &State, stimulus: Stimulus) -> Option<bool> {
+        let refuses = match self.side {
+            Side::Spec(spec) => spec.rule(state, stimulus, self.topology).map(|rule| {
+                let effects = &spec.rules()[rule].effects;
+                effects.iter().map(|effect| is_refusal(effect.returns, &effect.replies)).max()
+            }),
+            Side::Machine(machine) => machine.index(stimulus).map(|input| {
+                let output = &machine.outputs()[machine.step(state.control(), input)?.output];
+                Some(is_refusal(output.returns, &output.replies))
+            }),
+        };
+        refuses.unwrap_or((stimulus == Stimulus::Tick).then_some(false))
+    }
+
+    /// Whether the stimulus has a move.
+    pub fn defines(self, state: &State, stimulus: Stimulus) -> bool {
+        self.may_refuse(state, stimulus).is_some()
+    }
+
     /// Whether no internal step is due.
     pub fn is_stable(self, state: &State) -> bool {
-        self.moves(state, Stimulus::Internal).is_empty()
+        !self.defines(state, Stimulus::Internal)
     }
 
     /// Whether internal steps can go on forever.
@@ -146,21 +166,24 @@ impl Behaviour<'_> {
     }
 
     /// The nodes, with all that internal steps lead to unseen.
-    pub fn close(self, mut unvisited: Vec<Node>) -> Nodes {
+    pub fn close(self, mut unvisited: Vec<Node>) -> Result<Nodes, Spent> {
         let mut nodes = Nodes::new();
         while let Some(node) = unvisited.pop() {
-            if node.owed.is_empty() && !nodes.contains(&node) {
+            if node.owed.is_empty() && !self.is_stable(&node.state) && !nodes.contains(&node) {
                 let steps = self.moves(&node.state, Stimulus::Internal).into_iter();
                 unvisited
                     .extend(steps.filter_map(|(step, state)| Some(Node { state, owed: step.events()? })));
             }
             nodes.insert(node);
+            if nodes.len() > self.budget.states {
+                return Err(Spent { states: nodes.len(), depth: None, overdue: false });
+            }
         }
-        nodes
+        Ok(nodes)
     }
 
     /// Where the nodes may be after an event.
-    pub fn after(self, nodes: &Nodes, event: Event) -> Nodes {
+    pub fn after(self, nodes: &Nodes, event: Event) -> Result<Nodes, Spent> {
         let mut next = Vec::new();
         for Node { state, owed } in nodes {
             match (owed.split_first(), event) {
@@ -182,8 +205,13 @@ impl Behaviour<'_> {
     /// The events that some node can perform next.
     pub fn offers(self, nodes: &Nodes, inputs: &[Stimulus]) -> Vec<Event> {
         let mut events: BTreeSet<_> = nodes.iter().filter_map(|node| node.owed.first().copied()).collect();
-        let inputs = inputs.iter().map(|&input| Event::Input(input));
-        events.extend(inputs.filter(|&input| !self.after(nodes, input).is_empty()));
+        let takes = |node: &Node, input| match self.may_refuse(&node.state, input) {
+            Some(true) => self.moves(&node.state, input).iter().any(|(step, _)| step.events().is_some()),
+            certain => certain.is_some(),
+        };
+        let is_taken =
+            |&&input: &&Stimulus| nodes.iter().any(|node| node.owed.is_empty() && takes(node, input));
+        events.extend(inputs.iter().filter(is_taken).map(|&input| Event::Input(input)));
         events.into_iter().collect()
     }
 
@@ -192,10 +220,7 @@ impl Behaviour<'_> {
         if let Some(&next) = node.owed.first() {
             return Some(vec![next]);
         }
-        let is_certain = |&&input: &&Stimulus| {
-            let moves = self.moves(&node.state, input);
-            !moves.is_empty() && !moves.iter().any(|(step, _)| step.may_refuse())
-        };
+        let is_certain = |&&input: &&Stimulus| self.may_refuse(&node.state, input) == Some(false);
         let certain = inputs.iter().filter(is_certain).map(|&input| Event::Input(input));
         self.is_stable(&node.state).then(|| certain.collect())
     }

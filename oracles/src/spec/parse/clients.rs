@@ -3,7 +3,7 @@
 
 use super::Parsed;
 use super::rule::reply_kind;
-use super::table::{Table, fresh_name};
+use super::table::{Table, unused_name};
 use super::tokens::{eat_continuing, parenthesised, separated, skip_line};
 use crate::InputKind;
 use crate::clients::{Client, ClientState, Clients, Cue, Delivery, Reaction};
@@ -62,7 +62,7 @@ pub(crate) fn clients(source: &Source) -> Parsed<Clients> {
 
 /// Takes a name that the table lacks, and declares it.
 fn declare<T>(tokens: &mut Tokens, table: &mut Table<T>, value: impl FnOnce(&str) -> T) -> Parsed<usize> {
-    let name = fresh_name(tokens, |name| table.find(name).is_some())?;
+    let name = unused_name(tokens, |name| table.find(name).is_some())?;
     let value = value(&name.0);
     table.declare(tokens, name, value)
 }
@@ -129,7 +129,7 @@ impl Draft {
     }
 
     fn template(&mut self, tokens: &mut Tokens) -> Parsed<()> {
-        let name = fresh_name(tokens, |name| self.templates.find(name).is_some())?;
+        let name = unused_name(tokens, |name| self.templates.find(name).is_some())?;
         let mut resources = self.resources.with_limit(2 * Clients::MOST);
         let parameters = parenthesised(tokens, |tokens| declare(tokens, &mut resources, |_| ()))?.len();
         tokens.expect_newline()?;

@@ -98,8 +98,13 @@ impl<T> IndexMut<usize> for Table<T> {
 
 /// Takes a name that is being declared, which must be no keyword and not `taken`.
 pub(super) fn fresh_name(tokens: &mut Tokens, taken: impl Fn(&str) -> bool) -> Parsed<(String, Span)> {
+    unused_name(tokens, |name| KEYWORDS.split(' ').any(|keyword| keyword == name) || taken(name))
+}
+
+/// As [`fresh_name`], for a name that never stands where a keyword could.
+pub(super) fn unused_name(tokens: &mut Tokens, taken: impl Fn(&str) -> bool) -> Parsed<(String, Span)> {
     let (name, span) = tokens.word("a name")?;
-    if KEYWORDS.split(' ').any(|keyword| keyword == name) || taken(&name) {
+    if taken(&name) {
         return Err(tokens
             .error(span, format!("`{name}` already has a meaning"))
             .help("choose another name"));

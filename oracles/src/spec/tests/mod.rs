@@ -2,6 +2,7 @@
 
 mod builtins;
 mod errors;
+mod expressions;
 mod index;
 mod language;
 
