@@ -186,3 +186,14 @@ fn what_is_too_large_is_refused_with_its_cause() {
         }
     }
 }
+
+#[test]
+fn a_huge_topology_is_verified_by_symmetry_or_refused() {
+    assert_eq!(anywhere("verify index --processes 16384 --resources 65536").0, 0);
+    for command in ["verify round-robin", "refine fifo any", "export fifo"] {
+        let words = [command.split(' ').collect(), vec!["--processes", "16384"]].concat();
+        let output = arbcheck(common::root(), &words);
+        assert_eq!(output.status.code(), Some(2), "{command}");
+        assert!(String::from_utf8(output.stderr).unwrap().contains("processes: use fewer"), "{command}");
+    }
+}

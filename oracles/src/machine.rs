@@ -17,7 +17,7 @@ pub struct Output {
 
 impl Output {
     /// Whether no answer satisfies both. Outputs that differ may still share a status.
-    pub fn excludes(&self, other: &Self) -> bool {
+    pub(crate) fn excludes(&self, other: &Self) -> bool {
         let shared = |returns| {
             let status = match returns {
                 Returns::Ok | Returns::OkOrRefused => Status::OK,

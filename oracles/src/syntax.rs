@@ -247,7 +247,7 @@ impl<'a> Tokens<'a> {
     }
 
     /// The token so many places after the next.
-    pub fn peek_at(&self, ahead: usize) -> &Token {
+    pub(crate) fn peek_at(&self, ahead: usize) -> &Token {
         self.tokens.get(self.next + ahead).map_or(&Token::End, |token| &token.0)
     }
 
@@ -257,7 +257,7 @@ impl<'a> Tokens<'a> {
     }
 
     /// Where the last token taken is.
-    pub fn previous(&self) -> Span {
+    pub(crate) fn previous(&self) -> Span {
         self.tokens[self.next.saturating_sub(1)].1
     }
 
@@ -269,7 +269,7 @@ impl<'a> Tokens<'a> {
     }
 
     /// Whether no token is left.
-    pub fn at_end(&self) -> bool {
+    pub(crate) fn at_end(&self) -> bool {
         *self.peek() == Token::End
     }
 
@@ -279,28 +279,28 @@ impl<'a> Tokens<'a> {
     }
 
     /// Takes this word or punctuation, if it is next.
-    pub fn eat(&mut self, spelling: &str) -> bool {
+    pub(crate) fn eat(&mut self, spelling: &str) -> bool {
         let found = self.at(spelling);
         self.next += usize::from(found);
         found
     }
 
     /// Takes a line break, with any blank lines after it, if it is next.
-    pub fn eat_newline(&mut self) -> bool {
+    pub(crate) fn eat_newline(&mut self) -> bool {
         let found = *self.peek() == Token::Newline;
         self.next += usize::from(found);
         found
     }
 
     /// Takes a quoted text, if it is next.
-    pub fn eat_text(&mut self) -> Option<String> {
+    pub(crate) fn eat_text(&mut self) -> Option<String> {
         let Token::Text(text) = self.peek().clone() else { return None };
         self.next += 1;
         Some(text)
     }
 
     /// Takes a number, if it is next.
-    pub fn eat_number(&mut self) -> Option<u32> {
+    pub(crate) fn eat_number(&mut self) -> Option<u32> {
         let Token::Number(number) = *self.peek() else { return None };
         self.next += 1;
         Some(number)
@@ -315,7 +315,7 @@ impl<'a> Tokens<'a> {
     }
 
     /// Takes the end of the line, which must be next.
-    pub fn expect_newline(&mut self) -> Result<(), SyntaxError> {
+    pub(crate) fn expect_newline(&mut self) -> Result<(), SyntaxError> {
         match self.eat_newline() || self.at_end() {
             true => Ok(()),
             false => Err(self.expected("the end of the line")),

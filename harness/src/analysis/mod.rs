@@ -22,6 +22,7 @@ use arbcheck_adapters::Traits;
 use arbcheck_oracles::clients::Clients;
 use arbcheck_oracles::export;
 use arbcheck_oracles::graph::{Budget, Spent};
+use arbcheck_oracles::ltl::Symmetry;
 use arbcheck_oracles::referee::Tally;
 use arbcheck_oracles::spec::Spec;
 use arbcheck_oracles::verify::{default_topology, spread_priorities};
@@ -30,6 +31,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 const DEFAULT_STATES: usize = 1_000_000;
+const MOST_DISTINCT: usize = 256;
 const DEFAULT_TIME: Duration = Duration::from_secs(60);
 
 /// Examines a spec: the name of a built-in one, or the path of a file.
@@ -149,6 +151,9 @@ impl Analysis {
         }
         let spec = self.load()?;
         let topology = self.topology(&spec, default_topology(&spec).priorities())?;
+        if spec.symmetry() == Symmetry::None {
+            refuse_crowd(&topology, "a spec that reads process numbers is verified")?;
+        }
         Ok(conclude(verification::verify(self, &spec, &topology), started))
     }
 
@@ -159,6 +164,7 @@ impl Analysis {
             [&implementation, &spec].into_iter().min_by_key(|it| it.max_levels().unwrap_or(usize::MAX));
         let narrower = narrower.unwrap_or(&spec);
         let topology = self.topology(narrower, &spread_priorities(narrower, 6))?;
+        refuse_crowd(&topology, "a refinement is checked")?;
         Ok(conclude(refinement::refine(self, &implementation, &spec, model, &topology), started))
     }
 
@@ -222,6 +228,14 @@ impl Analysis {
     fn budget(&self) -> Budget {
         let deadline = Instant::now().checked_add(self.settings.time.unwrap_or(DEFAULT_TIME));
         Budget { deadline, ..Budget::states(self.states) }
+    }
+}
+
+/// Without symmetry, even one state of a large topology takes longer than any budget.
+fn refuse_crowd(topology: &Topology, what: &str) -> Result<(), Error> {
+    match topology.processes() {
+        ..=MOST_DISTINCT => Ok(()),
+        _ => Err(Error(format!("{what} for at most {MOST_DISTINCT} processes: use fewer"))),
     }
 }
 

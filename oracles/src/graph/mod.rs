@@ -46,7 +46,7 @@ impl Budget {
     }
 
     /// Whether the deadline has passed.
-    pub fn is_overdue(&self) -> bool {
+    pub(crate) fn is_overdue(&self) -> bool {
         self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
     }
 }

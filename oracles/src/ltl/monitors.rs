@@ -74,7 +74,7 @@ impl Monitors {
     }
 
     /// Goes on under the rules of `fresh`, which differ in their topology alone.
-    pub fn adapt(&mut self, rules: Rules, fresh: &Self) {
+    pub(crate) fn adapt(&mut self, rules: Rules, fresh: &Self) {
         let mut earlier = std::mem::take(&mut self.watches);
         for new in &fresh.watches {
             let scope = new.scope(rules, &self.roster);
@@ -152,7 +152,7 @@ impl Monitors {
     }
 
     /// Appends the state as a key that names members by their order alone.
-    pub fn pack(&self, rules: Rules, key: &mut Vec<u16>) {
+    pub(crate) fn pack(&self, rules: Rules, key: &mut Vec<u16>) {
         key.push(self.members().len() as u16);
         key.extend(self.roster.seats()[FIRST_MEMBER..].iter().map(|seat| seat.facts & facts::STATES));
         for watch in &self.watches {
@@ -169,7 +169,7 @@ impl Monitors {
     /// # Panics
     ///
     /// If the key was not packed under these rules with so many members.
-    pub fn unpack(&mut self, rules: Rules, key: &[u16], members: &[Process]) {
+    pub(crate) fn unpack(&mut self, rules: Rules, key: &[u16], members: &[Process]) {
         let mut words = key.iter().copied();
         let mut next = || words.next().expect("the key is whole");
         assert_eq!(usize::from(next()), members.len(), "the key has as many members");

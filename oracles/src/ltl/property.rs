@@ -63,7 +63,7 @@ impl Property {
     }
 
     /// The names that [`Property::builtin`] knows.
-    pub fn builtin_names() -> impl Iterator<Item = &'static str> {
+    pub(crate) fn builtin_names() -> impl Iterator<Item = &'static str> {
         BUILTINS.properties.iter().map(|entry| entry.0.name.as_str())
     }
 

@@ -76,8 +76,8 @@ impl<'a> Verifier<'a> {
     }
 
     /// Explores every state, and not one of each set of renamings.
-    #[must_use]
-    pub fn without_symmetry(self) -> Self {
+    #[cfg(test)]
+    pub(super) fn without_symmetry(self) -> Self {
         Self { least: Symmetry::None, ..self }
     }
 
