@@ -25,6 +25,8 @@ enum Cell {
 struct Index {
     processes: u8,
     resources: usize,
+    /// On one thread the checker overruns its own time-out, so the model stops offering steps.
+    deadline: Instant,
 }
 
 impl Index {
@@ -43,6 +45,9 @@ impl Model for Index {
     }
 
     fn actions(&self, _: &Self::State, actions: &mut Vec<Self::Action>) {
+        if Instant::now() >= self.deadline {
+            return;
+        }
         for (process, resource) in (0..self.processes).flat_map(|p| (0..self.resources).map(move |r| (p, r)))
         {
             actions.extend([(true, process, resource), (false, process, resource)]);
@@ -80,7 +85,7 @@ fn main() -> Result<()> {
     let mut largest = None;
     for (processes, resources) in SIZES {
         let start = Instant::now();
-        let checker = Index { processes, resources }.checker().timeout(LIMIT).spawn_bfs().join();
+        let checker = Index { processes, resources, deadline: start + LIMIT }.checker().spawn_bfs().join();
         let (states, time) = (checker.unique_state_count(), start.elapsed());
         if time >= LIMIT {
             println!("stateright, {processes} x {resources}: unfinished after {states} states");
