@@ -96,3 +96,12 @@ fn endless_internal_steps_are_cut_off() {
     let run = Run::new(Spec::parse_unchecked("test.spec", text, &[]).unwrap(), &[1]).play("tick");
     assert_eq!(run.spec.machine().layout.counter(&run.state, 0) as usize, 2 * Topology::MAX_PROCESSES);
 }
+
+#[test]
+fn a_second_list_is_apart_from_the_first() {
+    let text = "spec a\nqueue early\nqueue late\nstate s\n\
+                request p -> add p to early\nfree p -> add p to late\n\
+                tick with p = first(late) -> grant p, remove p from late";
+    let run = Run::new(Spec::parse_unchecked("test.spec", text, &[]).unwrap(), &[1; 4]);
+    run.play("request 0; request 1; free 3; free 2; tick -> grant 3; tick -> grant 2; tick");
+}
