@@ -134,7 +134,12 @@ impl Steering {
     }
 
     /// Adds the rules to those `fired`, unless that would bring about a cause.
+    #[inline(always)]
     pub fn take(&self, rules: &[usize], fired: &mut [u32]) -> bool {
+        self.is_empty() || self.count(rules, fired)
+    }
+
+    fn count(&self, rules: &[usize], fired: &mut [u32]) -> bool {
         rules.iter().for_each(|&rule| fired[rule] += 1);
         let reached = |cause: &Cause| matches!(*cause, Cause::Rule { rule, times } if fired[rule] >= times);
         let allowed = !self.0.iter().any(reached);

@@ -72,7 +72,7 @@ fn measure(model: &Model, calls: usize, spoilt: bool) -> (f64, f64) {
         histories.iter_mut().for_each(|history| generator.spoil(history));
     }
     let mut referee = Referee::new(&model.spec, &model.topology);
-    let mut channel = Channel::new(&mut referee, Delivery::Threads).without_blame();
+    let mut channel = Channel::new(&mut referee, Delivery::Threads).without_blame(&referee);
     let (our_verdicts, ours) = time(&histories, |history| judge(&mut channel, &mut referee, history));
 
     let reference = Reference { model, states: model.initial(), scratch: &RefCell::default() };

@@ -166,8 +166,10 @@ impl<'a> Judge<'a> {
 
     fn attach_channel(&mut self) {
         let channel = self.brief.mode.delivery.map(|delivery| Channel::new(&mut self.referee, delivery));
-        self.channel =
-            if self.brief.seek == Seek::AnyFault { channel.map(Channel::without_blame) } else { channel };
+        self.channel = match self.brief.seek {
+            Seek::AnyFault => channel.map(|channel| channel.without_blame(&self.referee)),
+            _ => channel,
+        };
     }
 
     /// One run on a new instance: the source's inputs, then the fair drain.

@@ -22,10 +22,9 @@ impl Judge<'_> {
             InputKind::Request | InputKind::Free if self.referee.topology().is_valid(input) => {}
             _ => return Ok(false),
         }
-        let mut inputs = self.group.clone().unwrap_or_default();
-        inputs.push(input);
-        let (channel, referee) = self.channel();
-        if inputs.len() > Channel::MOST_CALLS || !channel.admits_together(referee, &inputs) {
+        let (channel, referee) = (self.channel.as_mut().expect("the mode has a delivery"), &mut self.referee);
+        let earlier = self.group.as_deref().unwrap_or_default();
+        if earlier.len() == Channel::MOST_CALLS || !channel.admits_together(referee, earlier, input) {
             return Ok(false);
         }
         // Which rule an overlapping call fires is not known, so the one that it would fire alone counts.
@@ -36,7 +35,7 @@ impl Judge<'_> {
         self.note_sending(input, &[], rule);
         if self.group.is_some() {
             self.count(input)?;
-            self.group = Some(inputs);
+            self.group.get_or_insert_default().push(input);
             return Ok(true);
         }
         let status = self.call(input)?;

@@ -6,7 +6,7 @@
 use super::situation::{Observed, Setting, Situation};
 use crate::ltl::{Standing, Symmetry};
 use crate::spec::Stimulus;
-use crate::{Probe, Process, Reply, Status};
+use crate::{Probe, Process, Reply, ReplyKind, Status};
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
 
@@ -116,7 +116,7 @@ impl Edge {
     /// Whether this is the answer that the edge was made from.
     #[inline(always)]
     pub fn matches(&self, wrapper: &Wrapper, resource: usize, status: Status, replies: &[Reply]) -> bool {
-        const NOTHING: &Reply = &Reply { kind: crate::ReplyKind(0), process: 0, resource: 0 };
+        const NOTHING: &Reply = &Reply { kind: ReplyKind(0), process: 0, resource: 0 };
         let is = |reply: &Reply, index: usize| {
             (reply.kind.0 == self.kinds[index] as u32)
                 & (reply.process == wrapper.registers[self.slots[index] as usize] as i32)
@@ -129,6 +129,24 @@ impl Edge {
             & (self.next != LOOSE)
             & ((count == 0) | is(first, 0))
             && (count < 2 || is(&replies[1], 1))
+    }
+
+    /// Appends the replies that the edge was made from, if it was made from this status.
+    #[inline(always)]
+    pub fn foretell(
+        &self,
+        wrapper: &Wrapper,
+        status: Status,
+        replies: &mut Vec<(ReplyKind, Process)>,
+    ) -> bool {
+        let known = self.next != LOOSE && status.0 == self.status;
+        let mut index = 0;
+        while known && index < self.replies as usize {
+            replies
+                .push((ReplyKind(self.kinds[index] as u32), wrapper.registers[self.slots[index] as usize]));
+            index += 1;
+        }
+        known
     }
 
     /// Whether it leads to another situation.
@@ -213,6 +231,7 @@ impl Memo {
         wrapper.node as usize + 2 + 2 * role + kind
     }
 
+    #[inline(always)]
     pub fn edge_of(&self, wrapper: &mut Wrapper, stimulus: Stimulus) -> usize {
         match stimulus {
             Stimulus::Request(process) => self.edge_of_input(wrapper, 0, process),

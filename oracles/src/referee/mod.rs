@@ -4,6 +4,7 @@
 //! nearly all of them cost one look-up whatever the topology.
 
 mod channel;
+mod foresight;
 mod memo;
 mod recorded;
 mod situation;
@@ -154,6 +155,7 @@ impl Referee {
     }
 
     /// The edge and the rule for a stimulus.
+    #[inline(always)]
     fn locate(&mut self, resource: usize, stimulus: Stimulus) -> (usize, u16) {
         let edge = self.memo.edge_of(&mut self.wrappers[resource], stimulus);
         match self.memo.edges[edge].rule {

@@ -34,7 +34,7 @@ pub(super) struct Observed<'a> {
 /// Buffers that a step reuses.
 #[derive(Default)]
 pub(super) struct Scratch {
-    outcomes: Outcomes,
+    pub outcomes: Outcomes,
     violations: Vec<Violation>,
 }
 
@@ -79,7 +79,7 @@ impl Situation {
         }
     }
 
-    fn outcomes(&self, setting: &Setting, stimulus: Stimulus, outcomes: &mut Outcomes) {
+    pub fn outcomes(&self, setting: &Setting, stimulus: Stimulus, outcomes: &mut Outcomes) {
         outcomes.clear();
         for state in &self.states {
             match setting.synchronous {

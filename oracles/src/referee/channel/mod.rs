@@ -3,8 +3,12 @@
 //! A channel keeps every order in which the inputs can have taken effect. The spec is stepped
 //! when an input is sent, and its replies are then owed. Once the replies have left one order,
 //! the referee is shown each input with the replies that it caused.
+//!
+//! A deterministic spec has one order from the start. Unless a fault must be explained, the referee
+//! then runs ahead on the spec's own replies, and the channel only collects them.
 
 mod blame;
+mod lane;
 mod recorded;
 mod threads;
 
@@ -14,9 +18,10 @@ pub use threads::Call;
 use super::situation::Setting;
 use super::{Expected, Fault, Referee, stimulus};
 use crate::ltl::Standing;
-use crate::spec::{Outcomes, Returns, State, Stimulus};
+use crate::spec::{Outcomes, Returns, Stimulus};
 use crate::{Input, InputKind, Probe, Process, Reply, ReplyKind, Status};
 use blame::Effect;
+use lane::{Heard, Lane, Order};
 
 /// What lies between the processes and the arbiter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,77 +35,8 @@ pub enum Delivery {
     Threads,
 }
 
-/// A reply, and how many inputs had been sent when it came.
-#[derive(Clone, Copy)]
-struct Heard {
-    reply: (ReplyKind, Process),
-    after: usize,
-}
-
 /// With more ways than this to explain one resource, no input for it is admitted before a poll.
 const MOST_ORDERS: usize = 64;
-
-/// One way in which the inputs since the last agreement can have taken effect.
-#[derive(Clone, Default)]
-struct Order {
-    state: State,
-    /// Each step, and where its replies end.
-    steps: Vec<(Stimulus, Status, usize)>,
-    replies: Vec<(ReplyKind, Process)>,
-    owed: Vec<(ReplyKind, Process)>,
-}
-
-impl Order {
-    fn log(&mut self, Effect { stimulus, status, replies }: Effect) {
-        self.replies.extend(replies);
-        self.steps.push((stimulus, status, self.replies.len()));
-    }
-
-    /// The place among those owed of the reply that this process can get next.
-    fn next_for(&self, process: Process, delivery: Delivery) -> Option<usize> {
-        self.owed.iter().position(|owed| delivery != Delivery::Tasks || owed.1 == process)
-    }
-
-    fn has_same_future(&self, other: &Self) -> bool {
-        self.state == other.state && self.owed == other.owed
-    }
-}
-
-/// The traffic of one resource.
-#[derive(Clone, Default)]
-struct Lane {
-    used: bool,
-    /// Orders have been merged, so the referee has seen only one of several.
-    ambiguous: bool,
-    /// Empty once no order explains the replies.
-    orders: Vec<Order>,
-    /// What the referee has not been shown yet.
-    sent: Vec<(Stimulus, Status)>,
-    heard: Vec<Heard>,
-}
-
-impl Lane {
-    fn clear(&mut self) {
-        (self.used, self.ambiguous) = (false, false);
-        self.orders.clear();
-        self.sent.clear();
-        self.heard.clear();
-    }
-
-    /// Reads the replies in every way that keeps their order, and puts none before its cause.
-    /// Before quiescence, nothing is known of the inputs after the one that gets the last reply.
-    fn blame(&self, referee: &mut Referee, resource: usize, quiescent: bool) -> Vec<Fault> {
-        let replies: Vec<_> = self.heard.iter().map(|heard| heard.reply).collect();
-        let due = |inputs| self.heard.iter().take_while(|heard| heard.after <= inputs).count();
-        // Place 0 has the replies that came before any input.
-        blame::every_order(referee, resource, self.sent.len() + 1, |place, start| {
-            let known = place.checked_sub(1).filter(|_| quiescent || start < replies.len());
-            let (stimulus, status) = known.map_or((Stimulus::Internal, Status::OK), |at| self.sent[at]);
-            let ends = start.max(due(place))..=if place == 0 { due(0) } else { replies.len() };
-            ends.map(|end| (end, Effect { stimulus, status, replies: &replies[start..end] })).collect()
-        })
-    }
-}
 
 /// What went wrong since the last look.
 #[derive(Default)]
@@ -120,11 +56,14 @@ pub struct Channel {
     delivery: Delivery,
     lanes: Vec<Lane>,
     used: Vec<usize>,
+    busy: Vec<usize>,
     quiescent: bool,
     /// Whether it works out which properties a history breaks that the spec cannot explain.
     blames: bool,
+    /// Whether the referee runs ahead of the replies.
+    ahead: bool,
     outcomes: Outcomes,
-    graph: threads::Graph,
+    search: Option<Box<threads::Search>>,
     verdict: Option<Verdict>,
 }
 
@@ -137,22 +76,26 @@ impl Channel {
             delivery,
             lanes,
             used: Vec::new(),
+            busy: Vec::new(),
             quiescent: true,
             blames: true,
+            ahead: false,
             outcomes: Outcomes::default(),
-            graph: threads::Graph::default(),
+            search: None,
             verdict: None,
         }
     }
 
     /// For a judge that stops at the first fault, and need not know what else is broken.
-    pub fn without_blame(self) -> Self {
-        Self { blames: false, ..self }
+    pub fn without_blame(self, referee: &Referee) -> Self {
+        let ahead = self.delivery != Delivery::Threads && referee.setting.spec.is_deterministic();
+        Self { blames: false, ahead, ..self }
     }
 
     /// Starts a new run.
     pub fn reset(&mut self) {
         self.used.drain(..).for_each(|resource| self.lanes[resource].clear());
+        self.busy.clear();
         (self.quiescent, self.verdict) = (true, None);
     }
 
@@ -188,6 +131,7 @@ impl Channel {
         self.lanes[resource].ambiguous && !self.lanes[resource].orders.is_empty()
     }
 
+    #[inline(always)]
     fn lane(&mut self, setting: &Setting, resource: usize) -> &mut Lane {
         let lane = &mut self.lanes[resource];
         if !std::mem::replace(&mut lane.used, true) {
@@ -197,8 +141,24 @@ impl Channel {
         lane
     }
 
+    /// Marks a lane for the next quiescence, so that its cost does not grow with the topology.
+    #[inline(always)]
+    fn stir(&mut self, resource: usize) {
+        if !std::mem::replace(&mut self.lanes[resource].busy, true) {
+            self.busy.push(resource);
+        }
+    }
+
     /// `Some`, with the rule if there is one, when every order allows the input.
+    #[inline(always)]
     pub fn admit(&mut self, referee: &mut Referee, input: Input) -> Option<Option<usize>> {
+        match self.ahead {
+            true => referee.admit(input).map(|ticket| referee.rule(ticket)),
+            false => self.admit_in_every_order(referee, input),
+        }
+    }
+
+    fn admit_in_every_order(&mut self, referee: &mut Referee, input: Input) -> Option<Option<usize>> {
         if !input.kind.is_call() || !referee.topology().is_valid(input) {
             return referee.admit(input).map(|_| None);
         }
@@ -219,6 +179,7 @@ impl Channel {
     }
 
     /// Notes an admitted input, and what the call returned.
+    #[inline(always)]
     pub fn send(&mut self, referee: &mut Referee, input: Input, status: Status) {
         if status == Status::REFUSED && !self.quiescent {
             return;
@@ -233,15 +194,42 @@ impl Channel {
         }
     }
 
-    fn step(&mut self, referee: &Referee, resource: usize, stimulus: Stimulus, status: Status) {
-        let Setting { spec, topology, .. } = &referee.setting;
+    #[inline(always)]
+    fn step(&mut self, referee: &mut Referee, resource: usize, stimulus: Stimulus, status: Status) {
+        let (delivery, ahead) = (self.delivery, self.ahead);
+        let lane = self.lane(&referee.setting, resource);
+        if let (Delivery::Tasks, Stimulus::Free(sender)) = (delivery, stimulus) {
+            lane.orders.iter_mut().for_each(|order| order.owed.retain(|owed| owed.1 != sender));
+        }
+        let allowed = match &mut lane.orders[..] {
+            [only] if ahead => referee.anticipate(resource, stimulus, status, &mut only.owed),
+            _ => self.step_every_order(&referee.setting, resource, stimulus, status),
+        };
+        self.stir(resource);
+        if !allowed {
+            self.fail(match status {
+                Status::REFUSED => "it refused a valid input while it had nothing to do",
+                _ if delivery == Delivery::Mailbox => {
+                    "the spec does not allow what the call returned; a full mailbox must return `refused`"
+                }
+                _ => "the spec does not allow what the call returned",
+            });
+        }
+    }
+
+    /// False if that leaves no order.
+    fn step_every_order(
+        &mut self,
+        setting: &Setting,
+        resource: usize,
+        stimulus: Stimulus,
+        status: Status,
+    ) -> bool {
+        let Setting { spec, topology, .. } = setting;
         let (lane, outcomes) = (&mut self.lanes[resource], &mut self.outcomes);
         lane.sent.push((stimulus, status));
         if lane.orders.is_empty() {
-            return;
-        }
-        if let (Delivery::Tasks, Stimulus::Free(sender)) = (self.delivery, stimulus) {
-            lane.orders.iter_mut().for_each(|order| order.owed.retain(|owed| owed.1 != sender));
+            return true;
         }
         let mut extend = |orders: &mut Vec<Order>, at: usize, stimulus, status: Status, in_place: bool| {
             outcomes.clear();
@@ -280,23 +268,26 @@ impl Channel {
             }
             at += 1;
         }
-        if lane.orders.is_empty() {
-            self.fail(match status {
-                Status::REFUSED => "it refused a valid input while it had nothing to do",
-                _ if self.delivery == Delivery::Mailbox => {
-                    "the spec does not allow what the call returned; a full mailbox must return `refused`"
-                }
-                _ => "the spec does not allow what the call returned",
-            });
-        }
+        !lane.orders.is_empty()
     }
 
     /// Notes the replies of one call, and whether the arbiter is quiescent after it.
+    #[inline(always)]
     pub fn receive(&mut self, referee: &mut Referee, replies: &[Reply], quiescent: bool) {
+        if !replies.is_empty() || quiescent && !self.quiescent {
+            self.receive_news(referee, replies, quiescent);
+        }
+    }
+
+    fn receive_news(&mut self, referee: &mut Referee, replies: &[Reply], quiescent: bool) {
         let mut right = 0;
         for reply in replies {
             if !referee.is_well_formed(reply) {
                 self.fail("no input can have caused this reply");
+                continue;
+            }
+            if self.ahead && self.collect(*reply) {
+                right += 1;
                 continue;
             }
             self.hear(referee, *reply);
@@ -306,8 +297,10 @@ impl Channel {
                 self.agree(referee, resource);
             }
         }
-        if quiescent && !(self.quiescent && replies.is_empty()) {
-            (0..self.used.len()).for_each(|at| self.rest(referee, self.used[at]));
+        if quiescent {
+            let mut busy = std::mem::take(&mut self.busy);
+            busy.retain(|&resource| self.rest(referee, resource));
+            self.busy = busy;
         }
         self.quiescent |= quiescent;
         // What is expected stands beside the whole call, so it begins with what the call got right.
@@ -316,11 +309,22 @@ impl Channel {
         }
     }
 
+    /// Strikes off a reply that the referee has anticipated.
+    #[inline(always)]
+    fn collect(&mut self, Reply { kind, process, resource }: Reply) -> bool {
+        let [only] = &mut self.lanes[resource as usize].orders[..] else { return false };
+        let next = only.next_for(process as Process, self.delivery);
+        next.filter(|&at| only.owed[at] == (kind, process as Process))
+            .map(|at| only.owed.remove(at))
+            .is_some()
+    }
+
     #[inline(always)]
     fn hear(&mut self, referee: &Referee, reply: Reply) {
         let (resource, heard) = (reply.resource as usize, (reply.kind, reply.process as Process));
         let lane = self.lane(&referee.setting, resource);
         lane.heard.push(Heard { reply: heard, after: lane.sent.len() });
+        self.stir(resource);
         let delivery = self.delivery;
         let fits =
             |order: &Order| order.next_for(heard.1, delivery).is_some_and(|at| order.owed[at] == heard);
@@ -347,11 +351,19 @@ impl Channel {
         self.keep(resource, reason, |order| order.owed.is_empty() && !is_due(order));
     }
 
-    fn rest(&mut self, referee: &mut Referee, resource: usize) {
-        let lane = &self.lanes[resource];
-        if lane.sent.is_empty() && lane.heard.is_empty() && lane.orders.len() == 1 {
-            return;
+    /// Settles a lane at quiescence, and says whether it stays busy.
+    #[inline(always)]
+    fn rest(&mut self, referee: &mut Referee, resource: usize) -> bool {
+        let Lane { orders, sent, heard, .. } = &self.lanes[resource];
+        if !matches!(&orders[..], [only] if only.owed.is_empty() && sent.is_empty() && heard.is_empty()) {
+            self.reconcile(referee, resource);
         }
+        let lane = &mut self.lanes[resource];
+        lane.busy = lane.orders.len() > 1;
+        lane.busy
+    }
+
+    fn reconcile(&mut self, referee: &mut Referee, resource: usize) {
         self.expect_silence(referee, resource);
         let lane = &mut self.lanes[resource];
         if lane.orders.is_empty() {

@@ -54,7 +54,7 @@ impl Channel {
     }
 
     /// Notes an input on one resource, unless every order forbids it.
-    pub fn post(&mut self, referee: &Referee, resource: usize, input: Input) -> bool {
+    pub fn post(&mut self, referee: &mut Referee, resource: usize, input: Input) -> bool {
         self.lane(&referee.setting, resource);
         self.outcomes.clear();
         for order in &self.lanes[resource].orders {

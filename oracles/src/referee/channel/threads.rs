@@ -34,7 +34,7 @@ pub struct Call {
 /// The states that one search has met, by number, and where each call leads from them.
 /// Many sets of calls reach the same state, and the spec is stepped once for them all.
 #[derive(Default)]
-pub(super) struct Graph {
+struct Graph {
     /// The first `count` are in use. The rest keep their buffers.
     states: Vec<State>,
     count: usize,
@@ -42,6 +42,18 @@ pub(super) struct Graph {
     /// For each state and call, a part of `targets`.
     edges: Vec<[Option<(u32, u32)>; Channel::MOST_CALLS]>,
     targets: Vec<usize>,
+}
+
+/// The buffers of a search, which are kept for the next.
+#[derive(Default)]
+pub(super) struct Search {
+    graph: Graph,
+    replies: Vec<(ReplyKind, Process)>,
+    /// Each entry has its calls done, its state, and its last entry in `trail`.
+    level: Vec<(usize, usize, usize)>,
+    longer: Vec<(usize, usize, usize)>,
+    /// A call and the entry before it, or else an order to start from.
+    trail: Vec<(usize, Option<usize>)>,
 }
 
 impl Graph {
@@ -96,11 +108,15 @@ impl Channel {
     /// The most calls in one group.
     pub const MOST_CALLS: usize = 16;
 
-    /// Whether the spec allows these inputs however they interleave. Each process keeps its own order.
-    pub fn admits_together(&mut self, referee: &Referee, inputs: &[Input]) -> bool {
+    /// Whether the spec allows one more input in a group, however they all interleave.
+    /// Each process keeps its own order.
+    pub fn admits_together(&mut self, referee: &Referee, group: &[Input], last: Input) -> bool {
         let Setting { spec, topology, .. } = &referee.setting;
-        let Some(last) = inputs.last().filter(|_| spec.forbids_any()) else { return true };
-        let inputs: Vec<_> = inputs.iter().filter(|input| input.resource == last.resource).collect();
+        if !spec.forbids_any() {
+            return true;
+        }
+        let inputs: Vec<_> =
+            group.iter().chain([&last]).filter(|input| input.resource == last.resource).collect();
         let lane = self.lane(&referee.setting, last.resource as usize);
         let mut level: FxHashSet<(usize, State)> =
             lane.orders.iter().map(|order| (0, order.state.clone())).collect();
@@ -138,45 +154,48 @@ impl Channel {
                 self.fail("no input can have caused this reply");
             }
             if calls[..at].iter().all(|earlier| earlier.input.resource != resource) {
-                let own: Vec<_> = calls[at..].iter().filter(|call| call.input.resource == resource).collect();
-                self.linearize(referee, resource as usize, &own);
+                let (mut own, mut count) = ([call; Self::MOST_CALLS], 0);
+                for call in calls[at..].iter().filter(|call| call.input.resource == resource) {
+                    (own[count], count) = (call, count + 1);
+                }
+                let mut search = self.search.take().unwrap_or_default();
+                self.linearize(&mut search, referee, resource as usize, &own[..count]);
+                self.search = Some(search);
             }
         }
     }
 
-    fn linearize(&mut self, referee: &mut Referee, resource: usize, calls: &[&Call]) {
-        let own = |call: &&Call| {
-            let replies = call.replies.iter().filter(|reply| referee.is_well_formed(reply));
-            replies.map(|reply| (reply.kind, reply.process as Process)).collect()
-        };
-        let replies: Vec<Vec<(ReplyKind, Process)>> = calls.iter().map(own).collect();
-        let before = |call: &&Call| {
-            (0..calls.len()).filter(|&other| calls[other].end < call.start).map(|other| 1 << other).sum()
-        };
-        let before: Vec<usize> = calls.iter().map(before).collect();
+    fn linearize(&mut self, search: &mut Search, referee: &mut Referee, resource: usize, calls: &[&Call]) {
+        let Search { graph, replies, level, longer, trail } = search;
+        // For each call, where its replies begin, and the calls that had returned before it.
+        let (mut starts, mut before) = ([0; Self::MOST_CALLS + 1], [0; Self::MOST_CALLS]);
+        replies.clear();
+        for (at, call) in calls.iter().enumerate() {
+            let own = call.replies.iter().filter(|reply| referee.is_well_formed(reply));
+            replies.extend(own.map(|reply| (reply.kind, reply.process as Process)));
+            starts[at + 1] = replies.len();
+            before[at] =
+                (0..calls.len()).map(|other| u16::from(calls[other].end < call.start) << other).sum();
+        }
         let effect = |at: usize| Effect {
             stimulus: stimulus(calls[at].input),
             status: calls[at].status,
-            replies: &replies[at],
+            replies: &replies[starts[at]..starts[at + 1]],
         };
         let ready = |done: usize| {
-            let unblocked = |(at, before): (usize, &usize)| usize::from(before & !done == 0) << at;
-            ones(before.iter().enumerate().map(unblocked).sum::<usize>() & !done)
+            ones(!done & ((1 << calls.len()) - 1)).filter(move |&at| usize::from(before[at]) & !done == 0)
         };
 
         self.lane(&referee.setting, resource);
         let lane = &mut self.lanes[resource];
-        // Each entry of a level has its calls done, its state, and its last entry in `trail`.
-        let mut trail: Vec<(usize, Option<usize>)> =
-            (0..lane.orders.len()).map(|order| (order, None)).collect();
-        let graph = &mut self.graph;
         graph.clear();
-        let mut level: Vec<_> =
-            lane.orders.iter().enumerate().map(|(at, order)| (0, graph.number(&order.state), at)).collect();
-        let mut longer = Vec::with_capacity(64);
+        trail.clear();
+        trail.extend((0..lane.orders.len()).map(|order| (order, None)));
+        level.clear();
+        level.extend(lane.orders.iter().enumerate().map(|(at, order)| (0, graph.number(&order.state), at)));
         for _ in 0..calls.len() {
             longer.clear();
-            for &(done, state, last) in &level {
+            for &(done, state, last) in &*level {
                 for at in ready(done) {
                     for &next in graph.after(state, at, effect(at), &referee.setting, &mut self.outcomes) {
                         longer.push((done | 1 << at, next, trail.len()));
@@ -192,27 +211,40 @@ impl Channel {
                 self.verdict.get_or_insert_default().undecided = true;
                 return;
             }
-            std::mem::swap(&mut level, &mut longer);
+            std::mem::swap(level, longer);
         }
 
-        let extend = |(_, state, mut last): (usize, usize, usize)| {
-            let mut backwards = Vec::new();
-            while let (at, Some(earlier)) = trail[last] {
-                backwards.push(at);
-                last = earlier;
+        // The order that an entry started from, and its calls from the last to the first.
+        let retrace = |mut last: usize| {
+            let mut backwards = [0; Self::MOST_CALLS];
+            for place in &mut backwards[..calls.len()] {
+                (*place, last) = (trail[last].0, trail[last].1.unwrap_or(0));
             }
-            let mut order =
-                Order { state: graph.states[state].clone(), ..lane.orders[trail[last].0].clone() };
-            backwards.into_iter().rev().for_each(|at| order.log(effect(at)));
-            order
+            (trail[last].0, backwards)
         };
-        let orders: Vec<_> = level.into_iter().map(extend).collect();
-        if !orders.is_empty() {
-            lane.orders = orders;
-            if lane.orders.len() == 1 {
-                self.agree(referee, resource);
+        let extend = |order: &mut Order, state: usize, backwards: &[usize]| {
+            order.state.clone_from(&graph.states[state]);
+            backwards[..calls.len()].iter().rev().for_each(|&at| order.log(effect(at)));
+        };
+        match level[..] {
+            [] => {}
+            [(_, state, last)] => {
+                let (first, backwards) = retrace(last);
+                lane.orders.swap(0, first);
+                lane.orders.truncate(1);
+                extend(&mut lane.orders[0], state, &backwards);
+                return self.agree(referee, resource);
             }
-            return;
+            _ => {
+                let branch = |&(_, state, last): &(usize, usize, usize)| {
+                    let (first, backwards) = retrace(last);
+                    let mut order = lane.orders[first].clone();
+                    extend(&mut order, state, &backwards);
+                    order
+                };
+                lane.orders = level.iter().map(branch).collect();
+                return;
+            }
         }
         if !lane.orders.is_empty() {
             self.agree(referee, resource);
