@@ -84,9 +84,8 @@ pub struct Replies<'a, A> {
 }
 
 impl<'a, A: Arbiter> Replies<'a, A> {
-    /// Appends to `buffer`. Useful to call an arbiter by hand, or from one that wraps it.
     #[inline(always)]
-    pub fn new(buffer: &'a mut ReplyBuffer) -> Self {
+    pub(crate) fn new(buffer: &'a mut ReplyBuffer) -> Self {
         Self { buffer, arbiter: PhantomData }
     }
 
@@ -114,9 +113,8 @@ impl<'a, A: Arbiter> Replies<'a, A> {
         self.emit(ReplyKind::REVOKE, process, resource);
     }
 
-    /// A reply of any kind.
     #[inline(always)]
-    pub fn emit(&mut self, kind: ReplyKind, process: A::Process, resource: A::Resource) {
+    fn emit(&mut self, kind: ReplyKind, process: A::Process, resource: A::Resource) {
         self.buffer.push(Reply { kind, process: process.number(), resource: resource.number() });
     }
 }

@@ -6,9 +6,6 @@
 //!
 //! This crate is a part of `arbcheck`, which is the one to depend on.
 
-#[cfg(not(unix))]
-compile_error!("arbcheck needs a Unix system: on Windows, use WSL");
-
 mod arbiter;
 mod c;
 mod crew;
@@ -29,7 +26,9 @@ pub use crew::{Crew, Shared};
 pub use driver::{Driver, NOBODY, Subject, Traits};
 pub use error::Error;
 pub use id::{Enumerated, Id};
-pub use isolation::{Ended, Ending, Hosting, Interrupt, Journal, Phase, Sandbox, Worker, host};
+pub use isolation::{
+    Ended, Ending, Hosting, Interrupt, Journal, Phase, Sandbox, Witness, Worker, announce, host,
+};
 pub use locks::Locks;
 pub use native::Native;
 pub use panic::catch_panic;

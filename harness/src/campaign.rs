@@ -1,13 +1,14 @@
 //! Works through a plan: hunts, diagnoses each failure, steers round it, and goes on.
 
+use crate::Error;
 use crate::diagnosis::Diagnosis;
 use crate::docket::{Docket, until_failure};
 use crate::judge::{Budget, Seek, Symptom};
 use crate::lab::{Errand, Failure, Flight, Lab, Ledger};
 use crate::plan::{Batch, Guarantee};
+use crate::progress::Progress;
 use crate::space::Space;
 use crate::steering::Steering;
-use crate::{Error, Progress};
 use arbcheck_adapters::{Ending, Interrupt};
 use arbcheck_reports::Scenario;
 use std::collections::VecDeque;

@@ -13,16 +13,6 @@ use std::time::Duration;
 /// Where a campaign keeps its findings, unless it is told another place.
 const CORPUS: &str = "corpus";
 
-/// How far a running check has come.
-#[derive(Clone, Copy, Debug)]
-#[doc(hidden)]
-pub struct Progress<'a> {
-    pub steps: u64,
-    pub findings: usize,
-    /// A line about a finding that has just come.
-    pub news: Option<&'a str>,
-}
-
 /// A check that has not run yet. Every setting has a default that finds faults.
 ///
 /// ```no_run
@@ -236,6 +226,7 @@ impl<'a> Check<'a> {
         job: impl FnOnce(Built, &Settings, Hosting) -> Result<Report, Error>,
     ) -> Result<Report, Error> {
         self.settings.outputs.extend(forms::requested(Location::caller()));
+        self.settings.outputs.iter().try_for_each(|(_, path)| forms::prepare(path))?;
         let Self { target, settings, in_process } = self;
         // This process must outlive an interrupt too, to hand on the report.
         let _interrupt = settings.fuzz.then(Interrupt::catch).transpose()?;
@@ -289,16 +280,19 @@ impl<'a> Check<'a> {
     pub fn assert_passes(self, case: &Case) {
         or_panic(self.rig()).assert_passes(case);
     }
+}
 
-    /// Runs the check from a program that has no other thread.
-    #[doc(hidden)]
-    pub fn run_as_command(self, progress: &dyn Fn(Progress)) -> Result<Report, Error> {
+/// The command has no other thread, and so is its own host.
+#[cfg(feature = "cli")]
+impl Check<'_> {
+    pub(crate) fn run_as_command(
+        self,
+        progress: &dyn Fn(crate::progress::Progress),
+    ) -> Result<Report, Error> {
         self.target.build()?.check(&self.settings, Hosting::Alone, Caller::Command(progress))
     }
 
-    /// Learns from a program that has no other thread.
-    #[doc(hidden)]
-    pub fn learn_as_command(self) -> Result<Report, Error> {
+    pub(crate) fn learn_as_command(self) -> Result<Report, Error> {
         self.target.build()?.learn(&self.settings, Hosting::Alone, Caller::Command(&|_| {}))
     }
 }

@@ -1,9 +1,10 @@
 //! The files that a report is written to.
 
 use crate::{Error, Report};
-use arbcheck_reports::write_atomically;
+use arbcheck_reports::{check_writable, write_atomically};
 use serde::{Deserialize, Serialize};
 use std::cell::Cell;
+use std::fmt::Display;
 use std::panic::Location;
 use std::path::{Path, PathBuf};
 
@@ -49,11 +50,19 @@ impl Form {
     }
 
     pub(crate) fn save(self, report: &Report, path: &Path) -> Result<(), Error> {
-        let folder = path.parent().map_or(Ok(()), std::fs::create_dir_all);
-        folder.and_then(|()| write_atomically(path, self.render(report))).map_err(|error| {
-            Error(format!("cannot write the report to {}: {error}; name another place", path.display()))
-        })
+        prepare(path)?;
+        write_atomically(path, self.render(report)).map_err(|error| unwritable(path, error))
     }
+}
+
+/// Makes the file's folder, and finds out before the run whether it can be written.
+pub(crate) fn prepare(path: &Path) -> Result<(), Error> {
+    let folder = path.parent().map_or(Ok(()), std::fs::create_dir_all);
+    folder.and_then(|()| check_writable(path)).map_err(|error| unwritable(path, error))
+}
+
+pub(crate) fn unwritable(path: &Path, cause: impl Display) -> Error {
+    Error(format!("cannot write the report to {}: {cause}; name another file", path.display()))
 }
 
 /// The files that the environment asks for, named after the calling test and its file.

@@ -7,7 +7,7 @@ use crate::sources::Source;
 use crate::steering::Steering;
 use arbcheck_adapters::{Ending, Journal, Phase, Sandbox, Subject, Traits, Worker, catch_panic};
 use arbcheck_oracles::Input;
-use arbcheck_oracles::referee::Tally;
+use arbcheck_oracles::referee::{Referee, Tally};
 use arbcheck_oracles::spec::Spec;
 use arbcheck_reports::Scenario;
 use serde::{Deserialize, Serialize};
@@ -247,13 +247,13 @@ impl<'a> Lab<'a> {
         let Some((_, first)) = runs.peek() else {
             return journal.post(&Message::Done { ledger, symptom: None, out_of_budget: false });
         };
-        let mut judge = Judge::new(brief, &mut *driver, journal, first.topology());
+        let mut judge = Judge::new(brief, &mut *driver, journal, Referee::new(&self.spec, first.topology()));
         let ended = catch_panic(|| {
             let mut entered = None;
             for (index, run) in runs {
                 let topology = run.topology();
                 if topology != judge.referee().topology() {
-                    ledger.tally.add(&judge.move_to(topology).tally());
+                    judge.move_to(topology);
                     entered = None;
                 }
                 for _ in 0..errand.tries {
@@ -273,7 +273,7 @@ impl<'a> Lab<'a> {
             Ok(())
         });
         ledger.steps = judge.steps();
-        ledger.tally.add(&judge.referee().tally());
+        ledger.tally = judge.referee().tally();
         let out_of_budget = ended == Ok(Err(Stop::Budget));
         let symptom = match ended {
             Ok(Ok(()) | Err(Stop::Budget | Stop::Undecided)) => None,
@@ -334,6 +334,12 @@ impl<'a> Lab<'a> {
             rest.budget.steps = rest.budget.steps.saturating_sub(outcome.ledger.steps);
             match &outcome.failure {
                 Some(failure) if failure.phase == Phase::Discarding => rest.runs.start = failure.run + 1,
+                // What earlier instances have leaked is no fault of this one.
+                Some(Failure { symptom: Symptom::Fatal(Ending::Bloated), run, .. })
+                    if *run > leg.runs.start =>
+                {
+                    rest.runs.start = *run
+                }
                 Some(failure) if !self.is_owned(&leg, failure)? => rest.runs.start = failure.run,
                 None if !outcome.out_of_budget && leg.runs.end < rest.runs.end => {
                     rest.runs.start = leg.runs.end

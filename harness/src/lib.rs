@@ -42,6 +42,9 @@ mod campaign;
 mod case;
 mod cause;
 mod check;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
 mod corpus;
 mod diagnosis;
 mod docket;
@@ -56,11 +59,10 @@ mod minimise;
 mod mode;
 mod neighbourhood;
 mod plan;
+mod progress;
 mod provenance;
 mod rehearsal;
 mod rig;
-#[cfg(feature = "cli")]
-mod scenarios;
 mod session;
 mod settings;
 mod setup;
@@ -79,13 +81,11 @@ pub use arbcheck_reports::{Finding, FindingStatus, Report, Verdict};
 pub use case::Case;
 #[cfg(feature = "proptest")]
 pub use case::cases;
-pub use check::{Check, Progress};
+pub use check::Check;
 pub use forms::Form;
 #[cfg(feature = "logs")]
 pub use log::{Log, log};
 pub use rig::Rig;
-#[cfg(feature = "cli")]
-pub use scenarios::{Scenarios, scenarios};
 
 use arbcheck_adapters::{Build, Locks, Native};
 use std::path::PathBuf;

@@ -1,8 +1,5 @@
-//! The `arbcheck` command: a thin shell on the library.
-#![forbid(unsafe_code)]
-
-mod cli;
+//! The `arbcheck` command.
 
 fn main() -> std::process::ExitCode {
-    cli::main()
+    arbcheck::cli::main()
 }

@@ -6,6 +6,7 @@ use arbcheck_oracles::ltl::Property;
 use arbcheck_oracles::spec::{Spec, SpecError};
 use arbcheck_reports::Shard;
 use serde::{Deserialize, Serialize};
+use std::cell::Cell;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -53,7 +54,7 @@ pub(crate) enum Replay {
 }
 
 /// A spec by name or path, with its parameters and the user's own properties.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct SpecChoice {
     pub spec: String,
     pub params: Vec<(String, String)>,
@@ -87,7 +88,16 @@ impl SpecChoice {
 
 impl Settings {
     pub fn load_spec(&self) -> Result<Spec, Error> {
-        self.load_spec_with(Spec::parse)
+        thread_local!(static LAST: Cell<Option<(SpecChoice, Spec)>> = const { Cell::new(None) });
+
+        // Under proptest each case has a check of its own, and compiling takes longer than playing.
+        if Spec::builtin_text(&self.spec.spec).is_none() || !self.property_files.is_empty() {
+            return self.load_spec_with(Spec::parse);
+        }
+        let known = LAST.take().filter(|(choice, _)| *choice == self.spec);
+        let spec = known.map_or_else(|| self.load_spec_with(Spec::parse), |(_, spec)| Ok(spec))?;
+        LAST.set(Some((self.spec.clone(), spec.clone())));
+        Ok(spec)
     }
 
     pub fn load_spec_with(&self, parse: Parse) -> Result<Spec, Error> {

@@ -99,6 +99,7 @@ pub(crate) enum Cause {
 pub(crate) struct Steering(pub Vec<Cause>);
 
 impl Steering {
+    #[inline(always)]
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }

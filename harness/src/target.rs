@@ -2,10 +2,11 @@
 
 use crate::analysis::learn;
 use crate::invocation::Invocation;
+use crate::progress::{Bulletin, Progress};
 use crate::session::Session;
 use crate::settings::{Replay, Settings};
-use crate::{Error, Progress, Report, provenance};
-use arbcheck_adapters::{Build, Hosting, Subject};
+use crate::{Error, Report, provenance};
+use arbcheck_adapters::{Build, Hosting, Subject, announce};
 use arbcheck_reports::SourceFile;
 
 pub(crate) enum Target<'a> {
@@ -25,6 +26,7 @@ pub(crate) struct Built<'a> {
 #[derive(Clone, Copy)]
 pub(crate) enum Caller<'a> {
     Rust,
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     Command(&'a dyn Fn(Progress)),
 }
 
@@ -50,7 +52,15 @@ impl Built<'_> {
                 Invocation::new(build, settings).replaying(std::slice::from_ref(replay)).command("replay")
             }
         };
-        let progress = if let Caller::Command(progress) = caller { progress } else { &|_: Progress| {} };
+        let bulletin = settings.fuzz.then(Bulletin::new);
+        let into_log = |progress: Progress| {
+            bulletin
+                .iter()
+                .flat_map(|bulletin| bulletin.lines(progress))
+                .flatten()
+                .for_each(|line| announce(&line))
+        };
+        let progress = if let Caller::Command(progress) = caller { progress } else { &into_log };
         let mut report = Session { subject: &*self.subject, settings, progress, replay_hint }.run(hosting)?;
         provenance::record(&mut report, build, self.files.clone(), settings);
         settings.outputs.iter().try_for_each(|(form, path)| form.save(&report, path))?;

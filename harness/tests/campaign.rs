@@ -151,12 +151,7 @@ fn a_killed_campaign_keeps_its_finding_and_leaves_no_worker() {
     let mut campaign = under_way(folder);
     campaign.kill().unwrap();
     campaign.wait().unwrap();
-    // Whatever it forked has the same working folder. A worker that stayed would hang the test.
-    let works_here =
-        |process: fs::DirEntry| process.path().join("cwd").read_link().is_ok_and(|cwd| cwd == folder);
-    while fs::read_dir("/proc").into_iter().flatten().flatten().any(works_here) {
-        std::thread::sleep(std::time::Duration::from_millis(10));
-    }
+    common::wait_until_nothing_works_in(folder);
     assert_eq!(statuses(&night(folder, &[])), [FindingStatus::Known]);
 }
 

@@ -14,13 +14,17 @@ fn agree(name: &str, processes: usize, seed: u64) {
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
     let mut below = |bound: usize| rng.next_u64() as usize % bound;
     let levels = spec.max_levels().unwrap_or(3);
-    let topology = Topology::new((0..processes).map(|_| below(levels) as u32 + 1).collect(), 2).unwrap();
-    let rules = Rules { properties: spec.properties(), topology: &topology, withdrawal: spec.withdrawal() };
-    let mut referee = Referee::new(&spec, &topology);
+    let mut draw = || (0..processes).map(|_| below(levels) as u32 + 1).collect::<Vec<_>>();
+    let (first, second) = (draw(), draw());
+    // The last is the first renamed, and so shares its table where the spec is symmetric.
+    let topologies = [first.clone(), second, first.into_iter().rev().collect()]
+        .map(|priorities| Topology::new(priorities, 2).unwrap());
+    let mut referee = Referee::new(&spec, &topologies[0]);
     let (mut premises, mut slips, mut outcomes) = (vec![0; spec.properties().len()], 0, Outcomes::default());
 
-    for _ in 0..40 {
-        referee.reset();
+    for topology in topologies.iter().cycle().take(40) {
+        let rules = Rules { properties: spec.properties(), topology, withdrawal: spec.withdrawal() };
+        referee.move_to(topology);
         let mut resources = vec![(spec.initial(), Monitors::new(rules)); 2];
         let eagerness = 1 + below(4);
         for _ in 0..120 {
@@ -31,7 +35,7 @@ fn agree(name: &str, processes: usize, seed: u64) {
             };
             let (state, monitors) = &mut resources[resource];
             outcomes.clear();
-            spec.respond(state, stimulus, &topology, &mut outcomes);
+            spec.respond(state, stimulus, topology, &mut outcomes);
             let ticket = referee.admit(input);
             assert_eq!(ticket.is_some(), !outcomes.is_empty(), "{name}: {input} in {state:?}");
             let Some(ticket) = ticket else { continue };

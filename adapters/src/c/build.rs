@@ -87,6 +87,9 @@ impl Build {
             [] => return Err(Error("there is nothing to check: name a library or its sources".into())),
             [file] if Kind::of(file) == Kind::Shared && self.sanitize.is_none() => Instrumented::read(file)
                 .map_or_else(|| Ok(Library::new(file)), |needs| needs.wrap(file, &name)),
+            [_, _, ..] if self.files.iter().all(|file| Kind::of(file) == Kind::Shared && file.is_file()) => {
+                Err("a check takes one library; check each on its own, or give the shim as a .c file".into())
+            }
             _ => self.build(&name),
         };
         built.map_err(|cause| Error(format!("cannot build `{name}`: {cause}")))

@@ -26,6 +26,7 @@ pub fn check_is_file(path: &Path) -> Result<(), String> {
 }
 
 /// Explains a refusal by the system's loader, whose own words are often misleading.
+#[cfg_attr(not(unix), expect(dead_code))]
 pub fn load_failure(path: &Path, error: &libloading::Error) -> String {
     let said = error.source().map_or_else(|| error.to_string(), ToString::to_string);
     let bytes = match fs::read(path) {

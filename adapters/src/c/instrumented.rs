@@ -5,11 +5,10 @@
 use super::Library;
 use super::build::{SANITIZER_OPTIONS, as_operand, scratch_folder, search_at_load, unwritable};
 use super::compiler::Language;
-use libloading::os::unix::Library as Handle;
+use super::loader::is_exported;
 use object::elf::{DT_NEEDED, DT_SONAME};
 use object::read::elf::ElfFile64;
 use object::{Endianness, Object, ObjectSymbol};
-use std::ffi::c_void;
 use std::fs;
 use std::path::Path;
 
@@ -37,9 +36,7 @@ impl Instrumented {
         let imports = file.dynamic_symbols().filter(|symbol| symbol.is_undefined() && !symbol.is_weak());
         let imports: Vec<_> =
             imports.flat_map(|symbol| symbol.name()).filter(is_runtime).map(String::from).collect();
-        // SAFETY: the symbol is only looked for.
-        let is_exported = |name: &&str| unsafe { Handle::this().get::<*const c_void>(*name) }.is_ok();
-        if imports.is_empty() || HOSTS.iter().any(is_exported) {
+        if imports.is_empty() || HOSTS.into_iter().any(is_exported) {
             return None;
         }
         let table = file.elf_dynamic_table().ok()?;
@@ -55,11 +52,11 @@ impl Instrumented {
         let folder = scratch_folder()?;
         let [source, wrapper] = ["support.c", "arbiter.so"].map(|file| folder.path().join(file));
         fs::write(&source, self.support()).map_err(unwritable)?;
-        // The wrapper asks for the library by that name, which must lead to this very file.
+        // The wrapper asks for the library by that name, which must lead to this very code.
         let links = folder.path().join("links");
         fs::create_dir(&links).map_err(unwritable)?;
         if let Some(soname) = self.soname.as_ref().filter(|soname| !soname.contains('/')) {
-            std::os::unix::fs::symlink(as_operand(path), links.join(soname)).map_err(unwritable)?;
+            fs::copy(path, links.join(soname)).map_err(unwritable)?;
         }
         Language::C.run(|cc| {
             // Without the C library here, the runtime's `malloc` comes before that one's.

@@ -5,9 +5,11 @@ mod build;
 mod compiler;
 mod diagnosis;
 pub mod export;
+mod functions;
 mod includes;
 mod instrumented;
 mod library;
+mod loader;
 
 pub use build::Build;
 pub use library::Library;

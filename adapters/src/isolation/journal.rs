@@ -1,6 +1,6 @@
 //! What a worker is doing, kept where its supervisor can read it after any death.
 
-use super::mapping::Mapping;
+use super::system::Mapping;
 use arbcheck_oracles::{Input, InputKind};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -28,6 +28,7 @@ pub enum Phase {
 }
 
 /// Why a worker ended itself. The numbers are unlikely to be written by accident.
+#[cfg(unix)]
 #[derive(Clone, Copy)]
 #[repr(u64)]
 pub(super) enum Farewell {
@@ -204,7 +205,10 @@ impl Journal {
     fn posted(&self) -> usize {
         self.header().posted.load(Relaxed).min(OUTBOX_BYTES)
     }
+}
 
+#[cfg(unix)]
+impl Journal {
     /// Changes whenever the writer makes progress.
     pub(super) fn progress(&self) -> (u64, usize) {
         (self.header().beats.load(Relaxed), self.len())

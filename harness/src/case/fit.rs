@@ -13,15 +13,22 @@ use arbcheck_reports::Scenario;
 use std::collections::BTreeMap;
 
 impl Case {
-    pub(crate) fn fit(&self, Setup { spec, traits, mode, .. }: &Setup, space: &Space) -> Scenario {
+    pub(crate) fn fit(
+        &self,
+        Setup { spec, traits, mode, space: usual, .. }: &Setup,
+        space: &Space,
+    ) -> Scenario {
         let wish = self.topology();
         let too_many_levels = spec.max_levels().is_some_and(|most| wish.levels().len() > most);
-        let topology = space.topology(wish.processes(), wish.resources(), |process| {
-            let priority = wish.priorities().get(process).copied().unwrap_or_else(|| usual_priority(process));
-            let needs_room =
-                too_many_levels || space.count(Axis::Process, wish.processes()) > wish.processes();
-            if needs_room { priority.wrapping_sub(1) % space.scale.levels as u32 + 1 } else { priority }
-        });
+        let priority =
+            |process| wish.priorities().get(process).copied().unwrap_or_else(|| usual_priority(process));
+        let is_larger = space.count(Axis::Process, wish.processes()) > wish.processes();
+        let topology = if too_many_levels || is_larger || space.scale != usual.scale {
+            let level = |process| priority(process).wrapping_sub(1) as usize % space.scale.levels;
+            space.ranked(wish.processes(), wish.resources(), level)
+        } else {
+            space.topology(wish.processes(), wish.resources(), priority)
+        };
         let renumber = |input: Input, axis: Axis| {
             let (number, old, new) = (axis.of(input), axis.count(wish), axis.count(&topology));
             let number = match number {

@@ -1,9 +1,8 @@
 //! `verify`, `refine` and `export`: the commands that examine specs.
 
-use super::options::{Configure, assignment};
+use super::options::{Configure, Params, Sizes, assignment};
 use super::output::{Output, print};
-use arbcheck::{Analysis, Delivery, Error, Fairness, Model, Quality, Verdict};
-use arbcheck_reports::Scenario;
+use crate::{Analysis, Delivery, Error, Fairness, Model, Quality, Verdict};
 use clap::{Args, ValueEnum};
 use std::path::PathBuf;
 use std::time::Duration;
@@ -60,19 +59,10 @@ pub struct Export {
 struct Subject {
     /// A built-in spec (see `arbcheck specs`) or a spec file
     spec: String,
-    /// Set a parameter of the spec
-    #[arg(long = "param", value_name = "NAME=VALUE", value_parser = assignment)]
-    params: Vec<(String, String)>,
-    /// The number of processes
-    #[arg(long, value_name = "N")]
-    processes: Option<usize>,
-    /// The number of resources; they are independent, so one stands for all
-    #[arg(long, value_name = "M")]
-    resources: Option<usize>,
-    /// The priority of each process [default: equal shares of up to three levels]
-    // The full path keeps clap from taking this for a repeated option.
-    #[arg(long, value_name = "1,1,2", value_parser = Scenario::parse_priorities)]
-    priorities: Option<std::vec::Vec<u32>>,
+    #[command(flatten)]
+    params: Params,
+    #[command(flatten)]
+    sizes: Sizes,
 }
 
 #[derive(Args)]
@@ -182,15 +172,15 @@ impl Export {
 }
 
 fn with_params(spec: &str, params: Vec<(String, String)>) -> Analysis {
-    arbcheck::spec(spec).each(params, |analysis, (name, value)| analysis.param(name, value))
+    crate::spec(spec).each(params, |analysis, (name, value)| analysis.param(name, value))
 }
 
 impl Subject {
     fn analysis(self) -> Analysis {
-        with_params(&self.spec, self.params)
-            .each(self.processes, Analysis::processes)
-            .each(self.resources, Analysis::resources)
-            .each(self.priorities, Analysis::priorities)
+        with_params(&self.spec, self.params.values)
+            .each(self.sizes.processes, Analysis::processes)
+            .each(self.sizes.resources, Analysis::resources)
+            .each(self.sizes.priorities, Analysis::priorities)
     }
 }
 

@@ -1,10 +1,10 @@
 //! `check`, `fuzz`, `replay` and `minimise`: the commands that run an implementation.
 
-use super::options::{Configure, SpecOptions};
+use super::options::{Configure, Sizes, SpecOptions};
 use super::output::Output;
 use super::progress::ProgressLine;
-use arbcheck::{Check, Error, Report, Verdict};
-use arbcheck_reports::{Scenario, Shard};
+use crate::{Check, Error, Report, Verdict};
+use arbcheck_reports::Shard;
 use clap::Args;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -68,16 +68,8 @@ pub struct Minimise {
 /// Which inputs may be sent, and which findings are known.
 #[derive(Args)]
 struct Scope {
-    /// The number of processes [default: many are tried]
-    #[arg(long, value_name = "N")]
-    processes: Option<usize>,
-    /// The number of resources [default: many are tried]
-    #[arg(long, value_name = "M")]
-    resources: Option<usize>,
-    /// The priority of each process; the larger outranks the smaller, and 1*40 is forty ones
-    // The full path keeps clap from taking this for a repeated option.
-    #[arg(long, value_name = "1,1,2", value_parser = Scenario::parse_priorities)]
-    priorities: Option<std::vec::Vec<u32>>,
+    #[command(flatten)]
+    sizes: Sizes,
     /// Send no process or resource number that is out of range
     #[arg(long)]
     valid_numbers_only: bool,
@@ -179,9 +171,9 @@ impl Minimise {
 
 impl Scope {
     fn apply(self, check: Check) -> Check {
-        (check.each(self.processes, Check::processes))
-            .each(self.resources, Check::resources)
-            .each(self.priorities, Check::priorities)
+        (check.each(self.sizes.processes, Check::processes))
+            .each(self.sizes.resources, Check::resources)
+            .each(self.sizes.priorities, Check::priorities)
             .when(self.valid_numbers_only, Check::valid_numbers_only)
             .each(self.corpus, Check::corpus)
             .each(self.accepted, Check::accepted)
@@ -194,7 +186,7 @@ impl SubjectOptions {
         let flags = [("-I", includes), ("-D", defines), ("-L", library_folders), ("-l", libraries)]
             .into_iter()
             .flat_map(|(flag, values)| values.into_iter().map(move |value| format!("{flag}{value}")));
-        arbcheck::sources(files, flags)
+        crate::sources(files, flags)
             .spec(&self.spec.spec)
             .each(self.spec.params, |check, (name, value)| check.param(name, value))
             .each(self.spec.property_files, Check::properties_file)

@@ -1,8 +1,10 @@
 //! `arbcheck corpus`: scenarios to start from, as text or as a fuzzer's seeds.
 
-use super::options::{Configure, assignment};
+use super::options::Params;
 use super::output::print;
-use arbcheck::{Case, Error};
+use super::scenarios::{named, seeds};
+use crate::Error;
+use crate::settings::{Settings, SpecChoice};
 use arbcheck_reports::{counted, write_atomically};
 use std::fs;
 use std::path::PathBuf;
@@ -14,9 +16,8 @@ pub struct Corpus {
     /// The protocol: a built-in spec (see `arbcheck specs`) or a spec file
     #[arg(long, value_name = "NAME|FILE", default_value = "index")]
     spec: String,
-    /// Set a parameter of the spec
-    #[arg(long = "param", value_name = "NAME=VALUE", value_parser = assignment)]
-    params: Vec<(String, String)>,
+    #[command(flatten)]
+    params: Params,
     /// Write bytes for a fuzzer, and add the complete suite
     #[arg(long)]
     seeds: bool,
@@ -27,12 +28,11 @@ pub struct Corpus {
 
 impl Corpus {
     pub fn run(self) -> Result<(), Error> {
-        let library = arbcheck::scenarios(&self.spec)
-            .each(self.params, |library, (name, value)| library.param(name, value))
-            .each(self.from, arbcheck::Scenarios::corpus);
+        let spec = SpecChoice { spec: self.spec, params: self.params.values, properties: Vec::new() };
+        let settings = Settings { spec, corpus: self.from, ..Settings::default() };
         let files: Vec<(String, Vec<u8>)> = match self.seeds {
-            true => library.seeds()?.into_iter().map(|(name, case)| (name, Case::to_bytes(&case))).collect(),
-            false => library.named()?.into_iter().map(|(name, text)| (name, text.into())).collect(),
+            true => seeds(&settings)?.into_iter().map(|(name, case)| (name, case.to_bytes())).collect(),
+            false => named(&settings)?.into_iter().map(|(name, text)| (name, text.into())).collect(),
         };
         let (folder, mut written) = (self.dir.display(), 0);
         let unwritable = |cause| Error(format!("cannot write in {folder}: {cause}; name another folder"));

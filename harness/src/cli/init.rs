@@ -1,7 +1,7 @@
 //! `arbcheck init`: the files to start from, for a Rust arbiter or a common shape of C interface.
 
 use super::output::print;
-use arbcheck::Error;
+use crate::Error;
 use arbcheck_adapters::HEADER;
 use std::fs::{self, File};
 use std::io::{self, Write};

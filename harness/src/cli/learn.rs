@@ -3,7 +3,7 @@
 use super::check::SubjectOptions;
 use super::options::Configure;
 use super::output::Output;
-use arbcheck::{Check, Error, Verdict};
+use crate::{Check, Error, Verdict};
 use arbcheck_reports::{Diagram, Scenario, write_atomically};
 use clap::Args;
 use std::path::PathBuf;
@@ -48,7 +48,7 @@ impl Learn {
         self.output.deliver(&self.files, || {
             let report = check.learn_as_command()?;
             if let Some((path, text)) = self.dot.zip(report.diagrams.first().map(Diagram::to_dot)) {
-                write_atomically(&path, text).map_err(|error| super::output::unwritable(&path, &error))?;
+                write_atomically(&path, text).map_err(|error| crate::forms::unwritable(&path, error))?;
             }
             Ok(report)
         })

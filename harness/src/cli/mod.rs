@@ -10,10 +10,11 @@ mod options;
 mod output;
 mod progress;
 mod report;
+mod scenarios;
 mod specs;
 
-use arbcheck::{Error, Verdict};
-use clap::{Parser, Subcommand};
+use crate::{Error, Verdict};
+use clap::{CommandFactory, Parser, Subcommand};
 use std::process::ExitCode;
 
 const EXIT_CODES: &str = "Exit codes: 0 pass, 1 fail, 2 could not run, 3 inconclusive.";
@@ -59,8 +60,11 @@ enum Command {
     Corpus(corpus::Corpus),
     /// List the built-in specs, or print one
     Specs(specs::Specs),
+    /// Print the script that makes a shell complete these commands
+    Completions { shell: clap_complete::Shell },
 }
 
+/// Runs the command that the program's arguments name.
 pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Check(command) => command.check(),
@@ -76,6 +80,7 @@ pub fn main() -> ExitCode {
         Command::Init(command) => command.run().map(|()| Verdict::Pass),
         Command::Corpus(command) => command.run().map(|()| Verdict::Pass),
         Command::Specs(command) => command.run().map(|()| Verdict::Pass),
+        Command::Completions { shell } => print_completions(shell).map(|()| Verdict::Pass),
     };
     ExitCode::from(match outcome {
         Ok(Verdict::Pass) => 0,
@@ -86,4 +91,10 @@ pub fn main() -> ExitCode {
             2
         }
     })
+}
+
+fn print_completions(shell: clap_complete::Shell) -> Result<(), Error> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "arbcheck", &mut script);
+    output::print(String::from_utf8_lossy(&script))
 }

@@ -2,7 +2,7 @@
 
 use super::options::{Configure, SpecOptions, assignment};
 use super::output::{self, Output};
-use arbcheck::{Error, Log, Verdict};
+use crate::{Error, Log, Verdict};
 use arbcheck_reports::Scenario;
 use clap::Args;
 use std::path::PathBuf;
@@ -62,7 +62,7 @@ enum Priorities {
 
 impl Monitor {
     pub fn run(self) -> Result<Verdict, Error> {
-        let log = arbcheck::log(&self.log)
+        let log = crate::log(&self.log)
             .spec(&self.spec.spec)
             .each(self.spec.params, |log, (name, value)| log.param(name, value))
             .each(self.spec.property_files, Log::properties_file)

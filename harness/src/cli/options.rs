@@ -1,5 +1,6 @@
 //! Options that several commands share.
 
+use arbcheck_reports::Scenario;
 use clap::Args;
 use std::path::PathBuf;
 
@@ -15,6 +16,28 @@ pub struct SpecOptions {
     /// Also check the LTL properties in this file
     #[arg(long = "properties", value_name = "FILE")]
     pub property_files: Vec<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Params {
+    /// Set a parameter of the spec
+    #[arg(long = "param", value_name = "NAME=VALUE", value_parser = assignment)]
+    pub values: Vec<(String, String)>,
+}
+
+/// The parts of a topology that the user fixes. arbcheck chooses the rest.
+#[derive(Args)]
+pub struct Sizes {
+    /// The number of processes
+    #[arg(long, value_name = "N")]
+    pub processes: Option<usize>,
+    /// The number of resources
+    #[arg(long, value_name = "M")]
+    pub resources: Option<usize>,
+    /// The priority of each process; the larger outranks the smaller, and 1*40 is forty ones
+    // The full path keeps clap from taking this for a repeated option.
+    #[arg(long, value_name = "1,1,2", value_parser = Scenario::parse_priorities)]
+    pub priorities: Option<std::vec::Vec<u32>>,
 }
 
 pub fn assignment(text: &str) -> Result<(String, String), String> {
@@ -33,7 +56,6 @@ pub trait Configure: Sized {
     }
 }
 
-impl Configure for arbcheck::Analysis {}
-impl Configure for arbcheck::Check<'_> {}
-impl Configure for arbcheck::Log {}
-impl Configure for arbcheck::Scenarios {}
+impl Configure for crate::Analysis {}
+impl Configure for crate::Check<'_> {}
+impl Configure for crate::Log {}

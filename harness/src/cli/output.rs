@@ -1,6 +1,7 @@
 //! Where reports and errors go.
 
-use arbcheck::{Error, Form, Report, Verdict};
+use crate::forms::unwritable;
+use crate::{Error, Form, Report, Verdict};
 use arbcheck_reports::{Comparison, check_writable, write_atomically};
 use clap::Args;
 use clap::builder::styling::AnsiColor;
@@ -65,7 +66,7 @@ impl Output {
     fn prepare(&self, inputs: &[PathBuf]) -> Result<(), Error> {
         for (index, (_, path)) in self.places().enumerate() {
             if self.places().take(index).any(|(_, earlier)| earlier == path) {
-                return Err(unwritable(path, &"another form goes there"));
+                return Err(unwritable(path, "another form goes there"));
             }
         }
         self.files().try_for_each(|(_, path)| prepare(path, inputs))
@@ -77,7 +78,7 @@ impl Output {
             None => print(text),
         };
         for (form, path) in self.files() {
-            write_atomically(path, render(form)).map_err(|error| unwritable(path, &error))?;
+            write_atomically(path, render(form)).map_err(|error| unwritable(path, error))?;
         }
         printed
     }
@@ -87,13 +88,9 @@ pub fn prepare(path: &Path, inputs: &[PathBuf]) -> Result<(), Error> {
     let is_input =
         |real: PathBuf| inputs.iter().flat_map(|input| input.canonicalize()).any(|input| input == real);
     if path.canonicalize().is_ok_and(is_input) {
-        return Err(unwritable(path, &"it is also an input"));
+        return Err(unwritable(path, "it is also an input"));
     }
-    check_writable(path).map_err(|error| unwritable(path, &error))
-}
-
-pub fn unwritable(path: &Path, cause: &dyn Display) -> Error {
-    Error(format!("cannot write the report to {}: {cause}; name another file", path.display()))
+    check_writable(path).map_err(|error| unwritable(path, error))
 }
 
 /// Prints to standard output, in colour if that is a terminal. A reader may leave early, as `head` does.

@@ -1,7 +1,7 @@
 //! `report`: the command that renders saved reports, or compares them.
 
 use super::output::Output;
-use arbcheck::{Error, Report, Verdict};
+use crate::{Error, Report, Verdict};
 use arbcheck_reports::Comparison;
 use clap::Args;
 use std::fs::File;

@@ -1,7 +1,7 @@
 //! `specs`: the command that shows the built-in specs.
 
 use super::output::print;
-use arbcheck::Error;
+use crate::Error;
 use arbcheck_oracles::spec::Spec;
 use clap::Args;
 use clap::builder::PossibleValuesParser;

@@ -12,6 +12,7 @@ const MANY_POLLS: usize = 1000;
 const ENDLESS_TASK_POLLS: usize = 20_000;
 
 impl Judge<'_> {
+    #[inline(always)]
     pub(super) fn channel(&mut self) -> (&mut Channel, &mut Referee) {
         (self.channel.as_mut().expect("the mode has a delivery"), &mut self.referee)
     }
@@ -26,6 +27,7 @@ impl Judge<'_> {
         }
     }
 
+    #[inline(always)]
     pub(super) fn send_through_channel(&mut self, input: Input) -> Result<bool, Stop> {
         let mode = self.brief.mode;
         match input.kind {
@@ -56,8 +58,9 @@ impl Judge<'_> {
         self.note_answer(input, Status::OK);
     }
 
+    #[inline(never)]
     fn post(&mut self, input: Input) -> Result<bool, Stop> {
-        if self.brief.steering.avoids_backlog(self.backlog + 1) {
+        if !self.brief.steering.is_empty() && self.brief.steering.avoids_backlog(self.backlog + 1) {
             self.settle()?;
         }
         let (channel, referee) = self.channel();
@@ -111,6 +114,7 @@ impl Judge<'_> {
         self.receive(quiescent)
     }
 
+    #[inline(always)]
     fn receive(&mut self, quiescent: bool) -> Result<(), Stop> {
         let channel = self.channel.as_mut().expect("the mode has a delivery");
         channel.receive(&mut self.referee, self.replies.as_slice(), quiescent);

@@ -128,19 +128,14 @@ pub(crate) struct Judge<'a> {
 }
 
 impl<'a> Judge<'a> {
-    pub fn new(
-        brief: Brief<'a>,
-        driver: &'a mut dyn Driver,
-        journal: &'a Journal,
-        topology: &Topology,
-    ) -> Self {
-        let Brief { spec, traits, mode, steering, seek, .. } = brief;
+    pub fn new(brief: Brief<'a>, driver: &'a mut dyn Driver, journal: &'a Journal, referee: Referee) -> Self {
+        let Brief { traits, mode, steering, seek, .. } = brief;
         let special = mode.delivery.is_some() || traits.restricted || traits.probes.contains(&true);
         let mut judge = Self {
             brief,
             driver,
             journal,
-            referee: Referee::new(spec, topology),
+            referee,
             channel: None,
             group: None,
             crew: None,
@@ -157,11 +152,14 @@ impl<'a> Judge<'a> {
         judge
     }
 
-    /// Turns to another topology, and returns the referee of the last one.
-    pub fn move_to(&mut self, topology: &Topology) -> Referee {
-        let last = std::mem::replace(&mut self.referee, Referee::new(self.brief.spec, topology));
+    pub fn move_to(&mut self, topology: &Topology) {
+        self.referee.move_to(topology);
         self.attach_channel();
-        last
+    }
+
+    /// The referee, with all that it has learnt.
+    pub fn into_referee(self) -> Referee {
+        self.referee
     }
 
     fn attach_channel(&mut self) {
@@ -243,10 +241,12 @@ impl<'a> Judge<'a> {
     #[inline(never)]
     fn send_with_care(&mut self, kind: InputKind, process: i32, resource: i32) -> Result<bool, Stop> {
         let input = Input { kind, process, resource };
-        if self.brief.traits.restricted && !self.driver.can_send(input)
-            || self.brief.steering.avoids_length(self.journal.len() + 1)
-            || self.brief.steering.avoids_numbers(input, self.referee.topology())
-        {
+        let Brief { traits, steering, .. } = self.brief;
+        let is_avoided = || {
+            steering.avoids_length(self.journal.len() + 1)
+                || steering.avoids_numbers(input, self.referee.topology())
+        };
+        if traits.restricted && !self.driver.can_send(input) || !steering.is_empty() && is_avoided() {
             return Ok(false);
         }
         if self.channel.is_some() {

@@ -100,6 +100,9 @@ impl Transcript {
             }
             Symptom::Fatal(Ending::Hung) => ("hang", "the call did not return".into()),
             Symptom::Fatal(Ending::Flooded) => ("endless-events", "it emits events without end".into()),
+            Symptom::Fatal(Ending::Bloated) => {
+                ("memory", format!("its memory grew by more than {} GB", Ending::MOST_GROWTH >> 30))
+            }
         };
         let when = match phase {
             Phase::Creating => "while the arbiter was being created, ",

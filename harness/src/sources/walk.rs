@@ -121,11 +121,14 @@ impl Mix {
         let mut ahead = self.draw(dice.bits(), judge);
         while left > 0 {
             left -= 1;
-            let (bits, Input { kind, process, resource }) = (dice.bits(), ahead);
-            ahead = self.draw(bits, judge);
+            let bits = dice.bits();
             if ((bits >> 56) as u8) < self.poll {
                 self.send_extra(bits, &mut dice, judge)?;
-            } else if !judge.send(Input { kind, process, resource })? {
+                continue;
+            }
+            let Input { kind, process, resource } = ahead;
+            ahead = self.draw(bits, judge);
+            if !judge.send(Input { kind, process, resource })? {
                 send_the_other_kind(kind, process, resource, judge)?;
             }
         }
@@ -183,7 +186,7 @@ impl Mix {
         } else if roll < self.tick {
             Input::TICK
         } else {
-            let kind = dice.pick(self.scheduling);
+            let kind = self.scheduling[(bits as u16 as usize * self.scheduling.len()) >> 16];
             Input { kind, ..if kind.is_addressed() { self.draw(dice.bits(), judge) } else { Input::POLL } }
         };
         judge.send(input)

@@ -84,3 +84,12 @@ impl Entry {
 pub fn arbcheck(folder: &Path, arguments: &[&str]) -> Output {
     Command::new(env!("CARGO_BIN_EXE_arbcheck")).args(arguments).current_dir(folder).output().unwrap()
 }
+
+/// Whatever a command forks has its working folder. A process that stayed would hang the test.
+pub fn wait_until_nothing_works_in(folder: &Path) {
+    let works_here =
+        |process: std::fs::DirEntry| process.path().join("cwd").read_link().is_ok_and(|cwd| cwd == folder);
+    while std::fs::read_dir("/proc").into_iter().flatten().flatten().any(works_here) {
+        std::thread::sleep(std::time::Duration::from_millis(10));
+    }
+}

@@ -2,6 +2,7 @@
 
 use arbcheck::{Arbiter, Replies, Status, Topology};
 use arbcheck_oracles::Process;
+use arbcheck_oracles::ReplyKind;
 use arbcheck_oracles::spec::{Outcome, Outcomes, Spec, State, Stimulus};
 use std::collections::BTreeMap;
 
@@ -40,7 +41,15 @@ impl Interpreter {
     fn step(&mut self, resource: i32, stimulus: Stimulus, replies: &mut Replies<Self>) {
         let state = self.states.entry(resource).or_insert_with(|| self.spec.initial());
         if let Some(outcome) = choose(&self.spec, state, stimulus, &self.topology, &mut self.outcomes) {
-            outcome.replies.iter().for_each(|&(kind, process)| replies.emit(kind, process.into(), resource));
+            for &(kind, process) in &outcome.replies {
+                let reply = match kind {
+                    ReplyKind::GRANT => Replies::grant,
+                    ReplyKind::DENY => Replies::deny,
+                    ReplyKind::RESCIND => Replies::rescind,
+                    _ => Replies::revoke,
+                };
+                reply(replies, process.into(), resource);
+            }
             state.clone_from(&outcome.state);
         }
     }

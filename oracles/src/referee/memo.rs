@@ -3,6 +3,7 @@
 //! A node is a situation with its processes replaced by slots. An edge is a step between two
 //! nodes that was judged once and found clean. Taking it again is a table look-up.
 
+use super::Tally;
 use super::situation::{Observed, Setting, Situation};
 use crate::ltl::{Standing, Symmetry};
 use crate::spec::Stimulus;
@@ -15,7 +16,7 @@ pub const SLOTS: usize = 12;
 /// With more classes of process than this, situations recur too rarely to be worth keeping.
 const MAX_CLASSES: usize = 16;
 /// Bounds the table at about 10 MB.
-const MAX_EDGES: usize = 1 << 18;
+pub(super) const MAX_EDGES: usize = 1 << 18;
 /// Situations of one size that have more variety than this recur too rarely to repay their nodes.
 const MAX_NODES_OF_A_SIZE: u16 = 600;
 /// Bounds the search among the answers seen for one stimulus.
@@ -199,20 +200,13 @@ pub(super) struct Memo {
 
 impl Memo {
     pub fn new(setting: &Setting) -> Self {
-        let (priorities, levels) = (setting.topology.priorities(), setting.topology.levels());
-        let symmetry = setting.spec.symmetry();
-        let class = |process: usize| match symmetry {
-            Symmetry::Full => 0,
-            Symmetry::ByPriority => levels.partition_point(|&level| level < priorities[process]),
-            Symmetry::None => process,
-        };
-        let count = (0..priorities.len()).map(class).max().unwrap_or(0) + 1;
+        let (classes, count) = classes(setting);
         let width = 2 + 2 * (SLOTS + count.min(MAX_CLASSES));
         Self {
             edges: vec![Edge::UNTRIED; width],
             nodes: Vec::new(),
             by_key: FxHashMap::default(),
-            classes: (0..priorities.len()).map(|process| (class(process) % MAX_CLASSES) as u8).collect(),
+            classes,
             width,
             capacity: if count <= MAX_CLASSES { MAX_EDGES } else { 0 },
             census: [0; SLOTS],
@@ -220,6 +214,16 @@ impl Memo {
             spares: 0..0,
             key: Vec::new(),
         }
+    }
+
+    /// Turns to a topology that has as many processes in each class.
+    pub fn classify(&mut self, setting: &Setting) {
+        self.classes = classes(setting).0;
+    }
+
+    /// Adds the premises of every step that was taken along an edge.
+    pub fn count_premises(&self, tally: &mut Tally) {
+        self.edges.iter().for_each(|edge| tally.count_premises(edge.premises, edge.hits));
     }
 
     /// The edge for a request (0) or a free (1). The sender is left in the registers.
@@ -361,4 +365,16 @@ impl Memo {
         }
         self.spares.next()
     }
+}
+
+/// The class of each process, and how many classes there are.
+fn classes(Setting { spec, topology, .. }: &Setting) -> (Box<[u8]>, usize) {
+    let (priorities, levels, symmetry) = (topology.priorities(), topology.levels(), spec.symmetry());
+    let class = |process: usize| match symmetry {
+        Symmetry::Full => 0,
+        Symmetry::ByPriority => levels.partition_point(|&level| level < priorities[process]),
+        Symmetry::None => process,
+    };
+    let count = (0..priorities.len()).map(class).max().unwrap_or(0) + 1;
+    ((0..priorities.len()).map(|process| (class(process) % MAX_CLASSES) as u8).collect(), count)
 }

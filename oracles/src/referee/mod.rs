@@ -7,6 +7,7 @@ mod channel;
 mod foresight;
 mod memo;
 mod recorded;
+mod shelf;
 mod situation;
 mod tally;
 
@@ -17,6 +18,7 @@ use crate::ltl::{Position, Standing, Violation};
 use crate::spec::{Returns, Spec, Stimulus};
 use crate::{Input, InputKind, Probe, Process, Reply, ReplyKind, Status, Topology};
 use memo::{FORBIDDEN, LOOSE, Memo, SLOTS, UNKNOWN, Wrapper};
+use shelf::Shelf;
 use situation::{Observed, Scratch, Setting, Situation};
 
 /// One answer that the spec allows.
@@ -60,6 +62,8 @@ const NO_EDGE: u32 = u32::MAX;
 pub struct Referee {
     setting: Setting,
     memo: Memo,
+    /// The tables of earlier topologies.
+    shelf: Shelf,
     wrappers: Box<[Wrapper]>,
     /// The wrapper of a resource that has had no input.
     untouched: Wrapper,
@@ -88,6 +92,7 @@ impl Referee {
         memo.pack(&setting, &initial, &mut untouched);
         Self {
             memo,
+            shelf: Shelf::default(),
             wrappers: vec![untouched; resources].into(),
             untouched,
             touched: vec![0; resources].into(),
@@ -451,7 +456,7 @@ impl Referee {
     /// The counts over all its runs.
     pub fn tally(&self) -> Tally {
         let mut tally = self.tally.clone();
-        self.memo.edges.iter().for_each(|edge| tally.count_premises(edge.premises, edge.hits));
+        self.shelf.memos().chain([&self.memo]).for_each(|memo| memo.count_premises(&mut tally));
         tally
     }
 }

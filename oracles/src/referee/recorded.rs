@@ -13,19 +13,15 @@ impl Referee {
     pub fn adopt(&mut self, topology: Topology) {
         let touched = self.touched().to_vec();
         let situations = self.situations(touched.iter().copied());
-        self.tally = self.tally();
+        self.memo.count_premises(&mut self.tally);
         self.setting.topology = topology;
         self.memo = Memo::new(&self.setting);
-        *self.unpacked = Situation::new(&self.setting);
-        self.memo.pack(&self.setting, &self.unpacked, &mut self.untouched);
-
-        let resources = self.setting.topology.resources();
-        let earlier = std::mem::replace(&mut self.wrappers, vec![self.untouched; resources].into());
+        let earlier = std::mem::take(&mut self.wrappers);
+        self.start_afresh();
         for &resource in &touched {
             self.wrappers[resource as usize].last_rule = earlier[resource as usize].last_rule;
         }
-        self.loose = vec![None; resources];
-        self.touched = touched.into_iter().chain(std::iter::repeat(0)).take(resources).collect();
+        self.touched[..touched.len()].copy_from_slice(&touched);
         self.restore(situations);
     }
 

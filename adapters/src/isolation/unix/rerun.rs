@@ -1,10 +1,11 @@
 //! Runs a test a second time, in a process of its own, and talks to it.
 //!
 //! The second run's standard input is a socket. It is sent one line, the [`Request`]. It answers
-//! with an empty line when it reaches the call, and then with the result. If the socket closes,
+//! with an empty line when it reaches the call, and then with each [`Word`]. If the socket closes,
 //! the first run has died.
 
 use super::interrupt::Relay;
+use super::line::{self, send};
 use super::sys;
 use crate::Error;
 use serde::{Deserialize, Serialize};
@@ -36,6 +37,14 @@ pub struct Request {
     pub calls: Vec<Call>,
     /// As JSON.
     pub settings: String,
+}
+
+#[derive(Serialize, Deserialize)]
+enum Word {
+    /// A line for the log.
+    Said(String),
+    /// The result as JSON.
+    Done(Result<String, Error>),
 }
 
 /// How far the second run got.
@@ -73,7 +82,13 @@ fn converse(test: &str, request: &Request) -> io::Result<Outcome> {
     _ = send(&socket, request);
     let mut answers = BufReader::new(&socket).lines().map_while(Result::ok);
     let reached = answers.next().is_some();
-    let result = answers.next().and_then(|line| serde_json::from_str(&line).ok());
+    let result = answers.map_while(|line| serde_json::from_str(&line).ok()).find_map(|word| match word {
+        Word::Said(line) => {
+            crate::announce(&line);
+            None
+        }
+        Word::Done(result) => Some(result),
+    });
     drop(relay);
     let status = child.wait();
 
@@ -92,10 +107,6 @@ fn converse(test: &str, request: &Request) -> io::Result<Outcome> {
     })))
 }
 
-fn send(mut socket: &UnixStream, message: &impl Serialize) -> io::Result<()> {
-    socket.write_all((serde_json::to_string(message)? + "\n").as_bytes())
-}
-
 /// The request, if this thread is the second run of a test.
 pub fn request() -> Option<&'static Request> {
     static REQUEST: OnceLock<Request> = OnceLock::new();
@@ -105,9 +116,7 @@ pub fn request() -> Option<&'static Request> {
 }
 
 fn receive() -> Request {
-    let line = BufReader::new(&*first_run()).lines().next().and_then(Result::ok);
-    let request = line.and_then(|line| serde_json::from_str(&line).ok());
-    let Some(request) = request else { give_up() };
+    let Ok(request) = line::receive(&first_run()) else { give_up() };
 
     // A thread that is still starting holds locks, which a fork would inherit.
     static STARTED: Barrier = Barrier::new(2);
@@ -127,10 +136,14 @@ fn first_run() -> ManuallyDrop<UnixStream> {
     ManuallyDrop::new(unsafe { UnixStream::from_raw_fd(libc::STDIN_FILENO) })
 }
 
+pub fn say(line: &str) -> io::Result<()> {
+    send(&first_run(), &Word::Said(line.into()))
+}
+
 /// Ends the second run with the result of `work`.
 pub fn take_over(work: impl FnOnce() -> Result<String, Error>) -> ! {
     let socket = first_run();
-    match (&*socket).write_all(b"\n").and_then(|()| send(&socket, &work())) {
+    match (&*socket).write_all(b"\n").and_then(|()| send(&socket, &Word::Done(work()))) {
         Ok(()) => sys::exit(0),
         Err(_) => give_up(),
     }

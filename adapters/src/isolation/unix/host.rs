@@ -2,27 +2,20 @@
 
 use super::rerun::{self, Call, Outcome, Request};
 use super::{caller, sys};
-use crate::{Error, catch_panic};
+use crate::{Error, Hosting, catch_panic};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use std::any::type_name_of_val;
 use std::cell::{Cell, RefCell};
 use std::panic::Location;
 
-/// Where the work given to [`host`] finds itself.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Hosting {
-    /// No other thread is at work, so it may create a [`Sandbox`](crate::Sandbox).
-    Alone,
-    /// It must run in-process, for this reason.
-    Shared(String),
+pub fn is_alone() -> bool {
+    TAKEN_OVER.get() || sys::is_single_threaded()
 }
 
-impl Hosting {
-    /// Whether this process may create a [`Sandbox`](crate::Sandbox) as it is.
-    pub fn is_alone() -> bool {
-        TAKEN_OVER.get() || sys::is_single_threaded()
-    }
+/// Hands a line to the first run of the test, if this is the second.
+pub fn relay_line(line: &str) -> bool {
+    TAKEN_OVER.get() && rerun::say(line).is_ok()
 }
 
 thread_local! {
@@ -53,7 +46,7 @@ pub fn host<S: Serialize + DeserializeOwned, T: Serialize + DeserializeOwned>(
     captures: bool,
     work: impl FnOnce(S, Hosting) -> T,
 ) -> Result<T, Error> {
-    if Hosting::is_alone() {
+    if is_alone() {
         return Ok(work(settings, Hosting::Alone));
     }
     let site = format!("{} {}", Location::caller(), type_name_of_val(&work));

@@ -1,7 +1,5 @@
 //! Plays cases one at a time, for a generator that has a loop of its own.
 
-mod witness;
-
 use crate::docket::{Docket, until_failure};
 use crate::judge::{Brief, Budget, Judge, Seek, Stop};
 use crate::settings::{Replay, Settings};
@@ -12,11 +10,11 @@ use crate::steering::Steering;
 use crate::survey::survey;
 use crate::target::{Built, Caller};
 use crate::{Case, Error, Report};
-use arbcheck_adapters::{Hosting, Journal, Sandbox, catch_panic};
+use arbcheck_adapters::{Hosting, Journal, Sandbox, Witness, catch_panic};
+use arbcheck_oracles::referee::Referee;
 use arbcheck_reports::Scenario;
 use serde::{Deserialize, Serialize};
 use std::cell::Cell;
-use witness::Witness;
 
 /// The fresh processes in which a failure may show again before leftover state is blamed for it.
 const CONFIRMATIONS: usize = 32;
@@ -52,6 +50,8 @@ struct Bench<'a> {
     space: Space,
     /// Keeps cases away from the accepted findings.
     steering: Steering,
+    /// Kept from case to case, for the steps that it has learnt.
+    referee: Cell<Option<Referee>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -73,7 +73,7 @@ impl<'a> Rig<'a> {
         let lab = setup.lab(&*built.subject, sandbox.as_ref());
         let space = survey(&lab, &setup.space)?;
         let steering = Docket::open(&lab, &setup.space, &settings)?.steering();
-        let bench = Bench { built, settings, setup, space, steering };
+        let bench = Bench { built, settings, setup, space, steering, referee: None.into() };
         let witness = sandbox.map(|sandbox| Witness::start(sandbox, |question| bench.answer(question)));
         let witness = witness.transpose()?;
         // A fuzzer must have heard of a library's counters before it starts.
@@ -160,8 +160,13 @@ impl Bench<'_> {
             Brief { spec, traits, mode: *mode, steering, seek, budget, patience, interruptible: false };
         let mut driver = self.built.subject.open()?;
         let run = Run::scripted(&scenario.topology, &scenario.inputs);
+        let mut referee = self.referee.take().unwrap_or_else(|| Referee::new(spec, run.topology()));
+        referee.move_to(run.topology());
         let ended = catch_panic(move || {
-            Judge::new(brief, &mut *driver, journal, run.topology()).run(0, |judge| run.play(judge))
+            let mut judge = Judge::new(brief, &mut *driver, journal, referee);
+            let ended = judge.run(0, |judge| run.play(judge));
+            self.referee.set(Some(judge.into_referee()));
+            ended
         });
         Ok(matches!(ended, Ok(Ok(_) | Err(Stop::Undecided | Stop::Budget))))
     }

@@ -34,6 +34,28 @@ impl Child {
         self.pid
     }
 
+    /// The memory that it has in use, where the system says.
+    #[cfg(not(target_vendor = "apple"))]
+    pub fn resident_bytes(&self) -> Option<u64> {
+        let sizes = std::fs::read_to_string(format!("/proc/{}/statm", self.pid)).ok()?;
+        // SAFETY: takes no pointer.
+        let page = unsafe { libc::sysconf(libc::_SC_PAGESIZE) };
+        Some(sizes.split(' ').nth(1)?.parse::<u64>().ok()? * page as u64)
+    }
+
+    /// The memory that it has in use.
+    #[cfg(target_vendor = "apple")]
+    pub fn resident_bytes(&self) -> Option<u64> {
+        let size = size_of::<libc::proc_taskinfo>() as i32;
+        // SAFETY: zeroes are a valid `proc_taskinfo`, and the call writes no more than its size.
+        unsafe {
+            let mut info: libc::proc_taskinfo = mem::zeroed();
+            let written =
+                libc::proc_pidinfo(self.pid, libc::PROC_PIDTASKINFO, 0, (&raw mut info).cast(), size);
+            (written == size).then_some(info.pti_resident_size)
+        }
+    }
+
     /// How it ended, if it has.
     pub fn try_wait(&mut self) -> Option<ExitStatus> {
         self.reap(libc::WNOHANG)

@@ -1,10 +1,10 @@
 //! Starts workers.
 
-use super::journal::Farewell;
+use super::Worker;
 use super::reaper::Reaper;
 use super::sys::{self, Child};
-use super::{Journal, Worker};
-use crate::Error;
+use crate::isolation::journal::Farewell;
+use crate::{Error, Journal};
 use std::fs::File;
 use std::io::{self, PipeWriter};
 use std::sync::atomic::{AtomicBool, AtomicPtr, Ordering::Relaxed};

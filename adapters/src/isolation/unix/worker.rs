@@ -1,9 +1,8 @@
 //! Watches a worker until it ends.
 
-use super::journal::Farewell;
 use super::sys::{self, Child};
-use super::{Journal, Phase};
-use serde::{Deserialize, Serialize};
+use crate::isolation::journal::Farewell;
+use crate::isolation::{Ended, Ending, Journal, Phase};
 use std::io::{PipeReader, Read};
 use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
@@ -17,38 +16,6 @@ const FIRST_NAP: Duration = Duration::from_micros(20);
 const OUTPUT_KEPT: usize = 16 << 10;
 /// The size of a pipe's buffer, so that one read empties it.
 const PIPE_BYTES: usize = 64 << 10;
-
-/// How a worker ended.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Ending {
-    /// Its work returned.
-    Finished,
-    /// A signal killed it.
-    Crashed {
-        /// The signal's name, such as `SIGSEGV`.
-        signal: String,
-    },
-    /// It called `exit` before its work returned.
-    Exited {
-        /// The exit code.
-        code: i32,
-    },
-    /// It made no progress, and was killed.
-    Hung,
-    /// One call emitted replies without end.
-    Flooded,
-}
-
-/// What is left of a worker.
-#[derive(Debug)]
-pub struct Ended {
-    /// How it ended.
-    pub ending: Ending,
-    /// What it was doing, and what it posted.
-    pub journal: Journal,
-    /// The last 16 KB that it printed, if that was captured.
-    pub output: String,
-}
 
 /// A running worker. Dropping it kills and reaps the process.
 pub struct Worker {
@@ -76,7 +43,7 @@ impl Worker {
     fn watch(&mut self, patience: Duration) -> Ending {
         let mut progress = self.journal.progress();
         let mut stalled = Duration::ZERO;
-        let mut nap = FIRST_NAP;
+        let (mut nap, mut first_size) = (FIRST_NAP, None);
         loop {
             let start = Instant::now();
             if self.output.pipe.is_some() {
@@ -91,6 +58,14 @@ impl Worker {
             let status = self.process.try_wait();
             if let Some(ending) = self.farewell().or_else(|| status.map(untimely)) {
                 return ending;
+            }
+
+            // A large topology may need a large arbiter, so its creation does not count.
+            if first_size.is_some() || !self.journal.is_empty() || self.journal.steps_before() > 0 {
+                let size = self.process.resident_bytes().unwrap_or(0);
+                if size > *first_size.get_or_insert(size) + Ending::MOST_GROWTH {
+                    return Ending::Bloated;
+                }
             }
 
             let before = std::mem::replace(&mut progress, self.journal.progress());
