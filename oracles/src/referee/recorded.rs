@@ -46,7 +46,7 @@ impl Referee {
         changed.retain(|&resource| self.members(resource as usize).iter().any(is_changed));
         let situations = self.situations(changed);
         self.setting.topology = new;
-        self.memo.classes = Memo::new(&self.setting).classes;
+        self.memo.classify(&self.setting);
         self.restore(situations);
     }
 
