@@ -7,7 +7,8 @@ use proptest::prelude::*;
 
 proptest! {
     // In a test, this has `#[test]` and any name. A case composes with strategies of your own.
-    fn main(resources in 1..20_usize, case in arbcheck::cases()) {
+    // proptest shrinks each argument once, in order, and a short case fails under more of your values.
+    fn main(case in arbcheck::cases(), resources in 1..20_usize) {
         arbcheck::arbiter(Lines::new).spec("fifo").resources(resources).assert_passes(&case);
     }
 }

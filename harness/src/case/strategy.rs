@@ -14,7 +14,7 @@ const SIZE: usize = 200;
 /// use proptest::prelude::*;
 /// use std::sync::Mutex;
 ///
-/// proptest!(|(resources in 1..4_usize, case in arbcheck::cases())| {
+/// proptest!(|(case in arbcheck::cases(), resources in 1..4_usize)| {
 ///     arbcheck::try_lock(|| Mutex::new(()), |m| m.try_lock().ok()).resources(resources).assert_passes(&case);
 /// });
 /// ```
