@@ -120,11 +120,11 @@ fn a_truncated_file_gives_an_error_with_its_name() {
 
 #[test]
 fn the_examples_in_the_manual_compile() {
-    let manual = include_str!("../../../../docs/properties.md");
+    let manual = include_str!("../../../../docs/specs.md");
     let examples: Vec<_> =
         manual.split("```ltl").skip(1).filter_map(|rest| rest.split("```").next()).collect();
     assert!(!examples.is_empty());
     for example in examples {
-        assert!(!Property::parse_all("properties.md", example).unwrap().is_empty());
+        assert!(!Property::parse_all("specs.md", example).unwrap().is_empty());
     }
 }

@@ -7,7 +7,7 @@ use crate::ltl::{Property, Symmetry};
 fn the_specs_in_the_manual_compile_and_behave_as_it_says() {
     let manual = include_str!("../../../../docs/specs.md");
     let blocks = manual.split("```spec\n").skip(1).map(|block| parse(block.split_once("```").unwrap().0));
-    let [mutex, requeue] = blocks.collect::<Vec<_>>().try_into().unwrap();
+    let [requeue, mutex] = blocks.collect::<Vec<_>>().try_into().unwrap();
     Run::new(mutex, &[1, 1]).play("request 0 -> grant 0; request 1 -> deny 1; free 0; request 1 -> grant 1");
     for difference in requeue.differences() {
         assert!(manual.contains(&format!("\n{difference}\n")), "{difference}");
