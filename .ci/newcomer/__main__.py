@@ -7,7 +7,6 @@ import argparse
 import os
 import sys
 import tempfile
-import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -32,16 +31,18 @@ def prepare(scratch: Path, arbcheck: Path) -> None:
 
 
 def check_all(scratch: Path) -> None:
-    start = time.monotonic()
-    # The commands use the core that a build leaves idle.
+    # The manual's commands use the core that a build leaves idle.
     with ThreadPoolExecutor() as pool:
         readers = pool.submit(manual.follow, pages.read_all(), scratch)
-        for check in install.from_git, install.from_packages, install.as_a_dependency:
-            if readers.done():
-                readers.result()
-            check(scratch)
-            print(f"ok: {check.__name__}, at {time.monotonic() - start:.0f} s", flush=True)
+        install.from_git(scratch)
+    print("ok: cargo install --git", flush=True)
+    readers.result()
+    install.from_packages(scratch)
+    print("ok: cargo package", flush=True)
+    # The manual comes first because it has more dependencies, so the other finds everything built.
     manual.run_rust(readers.result(), scratch)
+    install.as_a_dependency(scratch)
+    print("ok: arbcheck as a dev-dependency")
 
 
 def main() -> None:

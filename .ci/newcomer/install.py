@@ -80,13 +80,14 @@ def from_packages(scratch: Path) -> None:
 def as_a_dependency(scratch: Path) -> None:
     """Checks a Rust type and a C library from a new crate, under both test runners."""
     dependency = '[dev-dependencies]\narbcheck = { version = "*", default-features = false }\n'
-    crate = new_crate(scratch / "dependent", dependency)
+    crate = new_crate(scratch, "dependent", dependency)
     shutil.copytree(VENDOR, crate, dirs_exist_ok=True)
     run(crate, scratch / "from-packages/bin/arbcheck", "init", "callback")
     shutil.copy(Path(__file__).with_name("faults.rs"), crate / "tests")
     shutil.copy(scratch / "crates/arbcheck/examples/sound.rs", crate / "tests")
-    expect("2 passed", run(crate, "cargo", "test", "--tests"))
+    tests = ["--workspace", "--test=conformance", "--test=faults", "--test=sound"]
+    expect("2 passed", run(crate, "cargo", "test", *tests))
     if not shutil.which("cargo-nextest"):
         conda_forge = ["--yes", "--channel=conda-forge", "cargo-nextest"]
         run(scratch, "micromamba", "create", "--prefix", scratch / "nextest", *conda_forge)
-    run(crate, "cargo", "nextest", "run")
+    run(crate, "cargo", "nextest", "run", *tests)

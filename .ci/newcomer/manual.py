@@ -138,12 +138,13 @@ def dependencies(manifests: list[str]) -> str:
 
 def run_rust(readers: list[Reader], scratch: Path) -> None:
     """All pages are in one test program, since each program takes seconds to build."""
-    crate = new_crate(scratch / "manual", dependencies([text for r in readers for text in r.manifests]))
+    crate = new_crate(scratch, "manual", dependencies([text for r in readers for text in r.manifests]))
     readers = [reader for reader in readers if reader.rust]
     modules = "".join(f"mod {reader.module} {{\n{reader.rust}}}\n" for reader in readers)
     # An example that no test uses is dead code.
     write(crate / "tests/manual.rs", f"#![deny(warnings)]\n{modules}")
-    build = run(crate, "cargo", "test", "--test=manual", "--no-run", "--message-format=json-render-diagnostics")
+    as_json = "--message-format=json-render-diagnostics"
+    build = run(crate, "cargo", "test", "--workspace", "--test=manual", "--no-run", as_json)
     [program] = filter(None, (json.loads(line).get("executable") for line in build.splitlines()))
     for reader in readers:
         if " 0 passed" in run(reader.folder, program, "--include-ignored", f"{reader.module}::"):

@@ -8,6 +8,19 @@ from pathlib import Path
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 
+# The root package is never built. It gives libraries such as syn the features that they have in the
+# command, or else all that depends on them would be built again. arbcheck's own features stay as they are.
+WORKSPACE = """
+package = { name = "user", edition = "2024" }
+workspace.members = ["crates/*"]
+
+[dependencies]
+askama = { version = "*", default-features = false, features = ["derive", "std"] }
+clap = { version = "*", features = ["derive", "wrap_help"] }
+memchr = "*"
+serde_json = { version = "*", features = ["raw_value"] }
+"""
+
 
 class Failure(Exception):
     """Something that a user would have met."""
@@ -40,10 +53,14 @@ def copy_checkout(copy: Path) -> Path:
     return copy
 
 
-def new_crate(folder: Path, tables: str) -> Path:
-    """An empty library. It starts from the checkout's lock file, so its dependencies are built already."""
-    package = f'[package]\nname = "{folder.name}"\nedition = "2024"\n'
-    write(folder / "Cargo.toml", f"{package}\n{tables}")
-    write(folder / "src/lib.rs", "")
-    shutil.copy(CHECKOUT / "Cargo.lock", folder)
-    return folder
+def new_crate(scratch: Path, name: str, tables: str) -> Path:
+    """An empty library. Build it with `--workspace`, so that it shares what has been built already."""
+    workspace = scratch / "user"
+    if not workspace.exists():
+        write(workspace / "Cargo.toml", WORKSPACE)
+        write(workspace / "src/lib.rs", "")
+        shutil.copy(CHECKOUT / "Cargo.lock", workspace)
+    crate = workspace / "crates" / name
+    write(crate / "Cargo.toml", f'[package]\nname = "{name}"\nedition = "2024"\n\n{tables}')
+    write(crate / "src/lib.rs", "")
+    return crate
