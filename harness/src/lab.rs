@@ -36,6 +36,8 @@ pub(crate) struct Ledger {
     pub runs: u64,
     /// The runs that had too many orders to judge.
     pub undecided: u64,
+    /// Where in its script the first input stood that could not be sent.
+    pub withheld: Option<usize>,
     pub tally: Tally,
     /// Processes and resources of the topologies that were taken, and of those declined.
     pub sizes: BTreeSet<(usize, usize)>,
@@ -48,6 +50,7 @@ impl Ledger {
             steps: 0,
             runs: 0,
             undecided: 0,
+            withheld: None,
             tally: Tally::new(spec),
             sizes: BTreeSet::new(),
             declined: BTreeSet::new(),
@@ -58,6 +61,7 @@ impl Ledger {
         self.steps += other.steps;
         self.runs += other.runs;
         self.undecided += other.undecided;
+        self.withheld = self.withheld.or(other.withheld);
         self.tally.add(&other.tally);
         self.sizes.extend(&other.sizes);
         self.declined.extend(&other.declined);
@@ -272,7 +276,7 @@ impl<'a> Lab<'a> {
             }
             Ok(())
         });
-        ledger.steps = judge.steps();
+        (ledger.steps, ledger.withheld) = (judge.steps(), judge.withheld());
         ledger.tally = judge.referee().tally();
         let out_of_budget = ended == Ok(Err(Stop::Budget));
         let symptom = match ended {

@@ -167,14 +167,9 @@ impl Session<'_> {
         let Closed { findings, fixed, notes } = docket.close(self.replay_hint)?;
         let guarantees =
             guarantees.into_iter().filter(|_| findings.is_empty()).map(|each| each.sentence).collect();
-        let mut report =
-            Report { guarantees, left_out, notes, fixed, ..summarise_runs(&lab.spec, &ledger, findings) };
-        if ledger.undecided > 0 {
-            report
-                .left_out
-                .push(format!("{} runs whose calls had too many orders to decide", ledger.undecided));
-        }
-        if (unfinished || ledger.undecided > 0) && report.verdict == Verdict::Pass {
+        let mut report = Report { guarantees, notes, fixed, ..summarise_runs(&lab.spec, &ledger, findings) };
+        report.left_out.splice(..0, left_out);
+        if unfinished && report.verdict == Verdict::Pass {
             report.verdict = Verdict::Inconclusive;
         }
         Ok(report)
@@ -229,7 +224,7 @@ impl Session<'_> {
                     "{name}: {} declines its topology; change that in the trace",
                     self.subject.name()
                 )));
-            } else if let Some(at) = first_unsent(lab, &scenario)? {
+            } else if let Some(at) = outcome.ledger.withheld {
                 let (input, spec) = (scenario.inputs[at], lab.spec.name());
                 return Err(Error(format!(
                     "{name}: input {}, `{input}`, cannot be sent there: the spec `{spec}` forbids it, or the implementation has no such input; remove it, or choose the trace's spec",
@@ -247,12 +242,6 @@ fn load(lab: &Lab, space: &Space, replay: &Replay) -> Result<(String, Scenario),
         Replay::File(path) => corpus::load(path)?,
     };
     fits(lab, space, &name, &scenario).map(|()| (name, scenario))
-}
-
-pub(crate) fn first_unsent(lab: &Lab, scenario: &Scenario) -> Result<Option<usize>, Error> {
-    let (transcript, _) = lab.transcribe(scenario, Seek::Transcript { whole: true })?;
-    let mut sent = transcript.steps.iter().filter(|step| !step.drain).map(|step| step.to_input());
-    Ok(scenario.inputs.iter().position(|&input| sent.next() != Some(input)))
 }
 
 pub(crate) fn fits(lab: &Lab, space: &Space, name: &str, scenario: &Scenario) -> Result<(), Error> {

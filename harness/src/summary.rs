@@ -89,5 +89,11 @@ pub(crate) fn summarise_runs(spec: &Spec, ledger: &Ledger, findings: Vec<Finding
     report.coverage.runs = ledger.runs;
     report.coverage.topologies = ledger.sizes.iter().map(size).collect();
     report.coverage.declined = ledger.declined.iter().map(size).collect();
+    if ledger.undecided > 0 {
+        report.left_out.push(format!("{} runs whose calls had too many orders to decide", ledger.undecided));
+        if report.verdict == Verdict::Pass {
+            report.verdict = Verdict::Inconclusive;
+        }
+    }
     report
 }

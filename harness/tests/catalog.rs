@@ -35,21 +35,29 @@ fn shortfall(entry: &Entry, report: &Report) -> Option<String> {
     (!right).then(|| format!("{count} findings"))
 }
 
+fn shortfalls(entry: &Entry, seeds: u64) -> Vec<String> {
+    let folder = tempfile::tempdir().unwrap();
+    entry.build(folder.path());
+    let grade = |seed: u64| {
+        let report = entry.check(folder.path(), &["--seed", &seed.to_string()]);
+        shortfall(entry, &report).map(|what| format!("{}, seed {seed}: {what}", entry.name))
+    };
+    (1..=seeds).filter_map(grade).collect()
+}
+
 fn grade(wanted: impl Fn(&Entry) -> bool) {
     let seeds: u64 = std::env::var("ARBCHECK_SEEDS").map_or(1, |seeds| seeds.parse().unwrap());
     let only = std::env::var("ARBCHECK_ONLY").unwrap_or_default();
-    let mut shortfalls = Vec::new();
-    for entry in common::catalog().into_iter().filter(|entry| wanted(entry) && entry.name.contains(&only)) {
-        let folder = tempfile::tempdir().unwrap();
-        entry.build(folder.path());
-        for seed in 1..=seeds {
-            let report = entry.check(folder.path(), &["--seed", &seed.to_string()]);
-            shortfalls.extend(
-                shortfall(&entry, &report).map(|what| format!("{}, seed {seed}: {what}", entry.name)),
-            );
-        }
-    }
-    assert!(shortfalls.is_empty(), "{}", shortfalls.join("\n"));
+    let mut entries = common::catalog();
+    entries.retain(|entry| wanted(entry) && entry.name.contains(&only));
+    // Two at a time, since those that hang leave their core idle.
+    let half =
+        |first| Vec::from_iter(entries.iter().skip(first).step_by(2).flat_map(|it| shortfalls(it, seeds)));
+    let all = std::thread::scope(|scope| {
+        let odd = scope.spawn(|| half(1));
+        [half(0), odd.join().unwrap()].concat()
+    });
+    assert!(all.is_empty(), "{}", all.join("\n"));
 }
 
 #[test]

@@ -55,8 +55,7 @@ fn status(report: &Report, criterion: &PropertyResult) -> TestCaseStatus {
             let findings = || report.violating(&criterion.name).map(|(_, finding)| finding);
             let headlines: Vec<_> = findings().map(|finding| report.headline(finding)).collect();
             let texts: Vec<_> = findings().map(|finding| report.finding_text(finding)).collect();
-            let accepted = findings().next().is_some() && findings().all(|finding| finding.is_accepted());
-            let mut status = match accepted {
+            let mut status = match report.is_excused(&criterion.name) {
                 true => TestCaseStatus::skipped(),
                 false => TestCaseStatus::non_success(NonSuccessKind::Failure),
             };

@@ -7,8 +7,10 @@ use crate::{Comparison, Outcome, PropertyResult, Report, Timing, printable};
 impl Report {
     /// The report as Markdown.
     pub fn to_markdown(&self) -> String {
-        let row = |PropertyResult { name, meaning, outcome, premises, .. }: PropertyResult| {
-            vec![text(&name), result(outcome), grouped(premises), text(&meaning)]
+        let row = |criterion: PropertyResult| {
+            let PropertyResult { name, meaning, outcome, premises, .. } = &criterion;
+            let result = if self.is_excused(name) { self.outcome(&criterion) } else { result(*outcome) };
+            vec![text(name), result, grouped(*premises), text(meaning)]
         };
         let head = ["Property", "Result", "Put to the test", "Meaning"].map(String::from).to_vec();
         let mut blocks = vec![

@@ -74,6 +74,16 @@ impl Report {
         (1..).zip(&self.findings).filter(move |(_, finding)| finding.violates.iter().any(|each| each == name))
     }
 
+    /// Whether only accepted findings violate a criterion.
+    pub(crate) fn is_excused(&self, name: &str) -> bool {
+        self.violating(name).next().is_some() && self.violating(name).all(|(_, it)| it.is_accepted())
+    }
+
+    /// A criterion's outcome in words.
+    pub(crate) fn outcome(&self, PropertyResult { name, outcome, .. }: &PropertyResult) -> String {
+        if self.is_excused(name) { format!("{outcome} (accepted)") } else { outcome.to_string() }
+    }
+
     /// The failing step in one sentence.
     pub(crate) fn headline(&self, finding: &Finding) -> String {
         if !finding.headline.is_empty() {
@@ -90,7 +100,7 @@ impl Report {
                     "answers no input".into()
                 }
                 [expected] if expected != observed => {
-                    format!("comes where the spec has {}", clip(names.answer(expected)))
+                    format!("comes where the spec {}", clip(names.predicate("has", expected)))
                 }
                 _ => self.harm(step),
             };
@@ -100,13 +110,13 @@ impl Report {
             (None, _) => "does not return".into(),
             (Some(observed), [expected]) if observed != expected => {
                 format!(
-                    "gets {}, where the spec has {}",
-                    clip(names.answer(observed)),
-                    names.answer(expected)
+                    "{}, where the spec {}",
+                    clip(names.predicate("gets", observed)),
+                    names.predicate("has", expected)
                 )
             }
             (Some(observed), expected) if !expected.is_empty() && !expected.contains(observed) => {
-                format!("gets {}, which the spec does not allow", clip(names.answer(observed)))
+                format!("{}, which the spec does not allow", clip(names.predicate("gets", observed)))
             }
             _ => self.harm(step),
         };

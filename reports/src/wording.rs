@@ -37,6 +37,14 @@ impl Names {
         if parts.is_empty() { "nothing".into() } else { parts.join(", ") }
     }
 
+    /// An answer after a verb, as in `gets nothing`. A bare status has its own: `returns error 16`.
+    pub(crate) fn predicate(&self, verb: &str, answer: &Answer) -> String {
+        match answer.returns {
+            Some(_) if answer.replies.is_empty() => self.answer(answer),
+            _ => format!("{verb} {}", self.answer(answer)),
+        }
+    }
+
     /// An instance of a property, as in `for process Wheels on resource Bus`.
     pub fn instance(&self, processes: &[Process], resource: i32) -> String {
         let who: Vec<_> =

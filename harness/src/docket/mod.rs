@@ -7,7 +7,7 @@ use crate::corpus::{Corpus, Saved};
 use crate::diagnosis::{Diagnosis, describe};
 use crate::judge::Seek;
 use crate::lab::{Errand, Failure, Lab, Outcome};
-use crate::session::{first_unsent, fits};
+use crate::session::fits;
 use crate::settings::{Replay, Settings};
 use crate::space::Space;
 use crate::steering::Steering;
@@ -175,8 +175,12 @@ impl<'a> Docket<'a> {
     }
 
     fn failure(&self, scenario: &Scenario, steering: &Steering) -> Result<Option<Failure>, Error> {
+        Ok(self.play(scenario, steering)?.failure)
+    }
+
+    fn play(&self, scenario: &Scenario, steering: &Steering) -> Result<Outcome, Error> {
         let tries = (INPUTS_TRIED / (scenario.inputs.len() + 1)).clamp(1, TRIES);
-        Ok(until_failure(self.lab, scenario, steering, tries)?.failure)
+        until_failure(self.lab, scenario, steering, tries)
     }
 
     /// False if that failed. The check goes on then, and its report has the trace.
@@ -205,9 +209,8 @@ impl<'a> Docket<'a> {
         let accepted = self.unmet_accepted.iter().map(|entry| (entry.place.clone(), &entry.scenario));
         let mut fixed = Vec::new();
         for (place, scenario) in saved.chain(accepted) {
-            if self.failure(scenario, &Steering::default())?.is_none()
-                && first_unsent(self.lab, scenario)?.is_none()
-            {
+            let Outcome { failure, ledger, .. } = self.play(scenario, &Steering::default())?;
+            if failure.is_none() && ledger.runs > ledger.undecided && ledger.withheld.is_none() {
                 fixed.push(Fixed { place, trace: scenario.to_line() });
             }
         }

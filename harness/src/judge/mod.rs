@@ -121,6 +121,8 @@ pub(crate) struct Judge<'a> {
     plain: bool,
     /// How often each rule has fired in this run, where steering needs to know.
     fired: Vec<u32>,
+    /// Where in its script the first input stood that could not be sent.
+    withheld: Option<usize>,
     steps: u64,
     /// The budget is next looked at after this many steps.
     checkpoint: u64,
@@ -144,6 +146,7 @@ impl<'a> Judge<'a> {
             replies: ReplyBuffer::new(),
             plain: !special && steering.is_empty() && !seek.is_transcript(),
             fired: Vec::new(),
+            withheld: None,
             steps: 0,
             checkpoint: 0,
             last_look: (Instant::now(), 0),
@@ -202,6 +205,16 @@ impl<'a> Judge<'a> {
     /// The replies to the last call.
     pub fn replies(&self) -> &[Reply] {
         self.replies.as_slice()
+    }
+
+    /// Sends each input that can be sent.
+    pub fn recite(&mut self, script: &[Input]) -> Result<(), Stop> {
+        for (at, &input) in script.iter().enumerate() {
+            if !self.send(input)? {
+                self.withheld.get_or_insert(at);
+            }
+        }
+        Ok(())
     }
 
     /// Sends the input and judges the answer. `Ok(false)` if it was not sent, because the spec
@@ -406,6 +419,10 @@ impl<'a> Judge<'a> {
     #[inline(always)]
     pub fn referee(&self) -> &Referee {
         &self.referee
+    }
+
+    pub fn withheld(&self) -> Option<usize> {
+        self.withheld
     }
 
     /// The inputs sent in all its runs.

@@ -47,9 +47,7 @@ impl<'a> Run<'a> {
     }
 
     pub fn play(&self, judge: &mut Judge) -> Result<(), Stop> {
-        for &input in &*self.script {
-            judge.send(input)?;
-        }
+        judge.recite(&self.script)?;
         self.workload.iter().try_for_each(|workload| workload.play(judge))?;
         self.walk.as_ref().map_or(Ok(()), |walk| walk.play(judge))
     }

@@ -30,12 +30,11 @@ impl Page<'_> {
         let width = properties.iter().map(|property| property.name.len()).max().unwrap_or(0);
         let mut label = self.label("properties");
         for property in properties {
-            let (style, outcome) = (outcome_style(property.outcome), property.outcome);
             let premises = match property.premises {
                 0 => String::new(),
                 premises => format!(", premise met {}", counted(premises, "time")),
             };
-            let outcome = self.paint(style, &outcome.to_string());
+            let outcome = self.paint(outcome_style(property.outcome), &self.report.outcome(property));
             writeln!(f, "{label} {:width$}  {outcome}{premises}", printable(&property.name))?;
             label = " ".repeat(MARGIN + 1);
         }
