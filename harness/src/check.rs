@@ -248,6 +248,7 @@ impl<'a> Check<'a> {
     /// println!("{} states, and it also refines {:?}", report.states.unwrap_or(0), report.fits);
     /// # Ok::<(), arbcheck::Error>(())
     /// ```
+    #[cfg(feature = "analysis")]
     #[track_caller]
     pub fn learn(self) -> Result<Report, Error> {
         self.hosted(|built, settings, hosting| built.learn(settings, hosting, Caller::Rust))

@@ -38,7 +38,7 @@ impl Form {
     ];
 
     /// The report in this form.
-    pub fn render(self, report: &Report) -> String {
+    pub(crate) fn render(self, report: &Report) -> String {
         match self {
             Self::Json => report.to_json(),
             Self::Markdown => report.to_markdown(),

@@ -37,6 +37,7 @@
 //! [`Check`], which has the settings. With proptest, quickcheck or a fuzzer, start from [`Case`].
 #![forbid(unsafe_code)]
 
+#[cfg(feature = "analysis")]
 mod analysis;
 mod campaign;
 mod case;
@@ -74,6 +75,7 @@ mod summary;
 mod survey;
 mod target;
 
+#[cfg(feature = "analysis")]
 pub use analysis::{Analysis, Delivery, Fairness, Model, Quality, spec};
 pub use arbcheck_adapters::{Arbiter, Enumerated, Error, Id, Replies, export};
 pub use arbcheck_oracles::{Input, InputKind, Status, Topology};

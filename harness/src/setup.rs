@@ -1,7 +1,6 @@
 //! What is settled before the first input.
 
 use crate::Error;
-use crate::analysis::names;
 use crate::judge::Budget;
 use crate::lab::{Lab, inspect};
 use crate::mode::Mode;
@@ -46,4 +45,9 @@ impl Setup {
     pub fn lab<'a>(&'a self, subject: &'a dyn Subject, sandbox: Option<&'a Sandbox>) -> Lab<'a> {
         Lab::new(subject, self.spec.clone(), &self.traits, self.mode, sandbox, self.timeout)
     }
+}
+
+pub(crate) fn names(clients: &Clients) -> Names {
+    let processes = clients.processes.iter().map(|client| client.name.clone()).collect();
+    Names { processes, resources: clients.resources.clone() }
 }

@@ -1,6 +1,5 @@
 //! The implementation under test, from its description to a saved report.
 
-use crate::analysis::learn;
 use crate::invocation::Invocation;
 use crate::progress::{Bulletin, Progress};
 use crate::session::Session;
@@ -67,9 +66,10 @@ impl Built<'_> {
         Ok(report)
     }
 
+    #[cfg(feature = "analysis")]
     pub fn learn(&self, settings: &Settings, hosting: Hosting, caller: Caller) -> Result<Report, Error> {
         let check = |settings: &Settings| self.check(settings, hosting.clone(), caller);
-        let mut report = learn(&*self.subject, settings, &hosting, check)?;
+        let mut report = crate::analysis::learn(&*self.subject, settings, &hosting, check)?;
         provenance::record(&mut report, self.build.as_ref(), self.files.clone(), settings);
         let whole = Invocation::new(self.build.as_ref(), settings).searching(settings, None);
         report.provenance.command = whole.command("learn");

@@ -1,4 +1,5 @@
 //! `verify`, `refine`, `learn` and `export`, as a user runs them.
+#![cfg(feature = "cli")]
 
 mod common;
 

@@ -1,4 +1,5 @@
 //! The examples of `corpus/clients`, composed with a spec and played on an implementation.
+#![cfg(feature = "cli")]
 
 mod common;
 

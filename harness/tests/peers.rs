@@ -4,6 +4,7 @@
 //! ARBCHECK_SAMPLE=1000 cargo test --test peers -- --ignored --nocapture spot
 //! ARBCHECK_SAMPLE=60 cargo test --test peers -- --ignored --nocapture spin
 //! ```
+#![cfg(feature = "cli")]
 
 #[allow(dead_code, reason = "the mutants are not run here")]
 mod mutation;

@@ -2,19 +2,25 @@
 //!
 //! This crate is a part of `arbcheck`, which is the one to depend on.
 #![forbid(unsafe_code)]
+// Some methods of the shared types serve the analyses alone.
+#![cfg_attr(not(feature = "analysis"), allow(dead_code, unused_imports))]
 
 pub mod clients;
 mod event;
+#[cfg(feature = "analysis")]
 pub mod export;
 pub mod graph;
+#[cfg(feature = "analysis")]
 pub mod learn;
 pub mod ltl;
 pub mod machine;
 pub mod referee;
+#[cfg(feature = "analysis")]
 pub mod refine;
 mod routes;
 pub mod spec;
 pub mod suite;
+#[cfg(feature = "analysis")]
 mod symbolic;
 pub mod syntax;
 mod topology;

@@ -5,6 +5,7 @@ use super::{Analysis, blank, criterion, listed, outcome, unfinished};
 use crate::invocation::Invocation;
 use crate::provenance::source_file;
 use crate::settings::Replay;
+use crate::setup::names;
 use crate::{Finding, Report, Topology};
 use arbcheck_oracles::clients::{
     Clients, Dangling, Delivery, Group, Impasse, Mishap, Note, Turn, Wait, WaitClass, analyse,
@@ -60,11 +61,6 @@ pub(super) fn verify(analysis: &Analysis, spec: &Spec, clients: &Clients) -> Rep
         .notes
         .extend((states == u64::MAX).then(|| "There are more states than the count can hold.".into()));
     Report { states: Some(states), ..report }
-}
-
-pub(crate) fn names(clients: &Clients) -> Names {
-    let processes = clients.processes.iter().map(|client| client.name.clone()).collect();
-    Names { processes, resources: clients.resources.clone() }
 }
 
 impl Composition<'_> {

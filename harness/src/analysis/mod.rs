@@ -7,7 +7,6 @@ mod refinement;
 mod steps;
 mod verification;
 
-pub(crate) use composition::names;
 pub(crate) use learning::learn;
 
 pub use arbcheck_oracles::clients::Delivery;

@@ -4,7 +4,9 @@ mod channel;
 mod threads;
 mod transcript;
 
-pub(crate) use transcript::{Note, Transcript, answers};
+#[cfg(any(feature = "analysis", feature = "logs"))]
+pub(crate) use transcript::answers;
+pub(crate) use transcript::{Note, Transcript};
 
 use crate::mode::Mode;
 use crate::steering::Steering;

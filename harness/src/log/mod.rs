@@ -141,7 +141,8 @@ impl Log {
     }
 
     /// As [`run`](Self::run), and passes on a line of text for each fault as soon as it is read.
-    pub fn follow(self, mut alert: impl FnMut(&str)) -> Result<Report, Error> {
+    #[cfg(feature = "cli")]
+    pub(crate) fn follow(self, mut alert: impl FnMut(&str)) -> Result<Report, Error> {
         self.read(Some(&mut alert))
     }
 

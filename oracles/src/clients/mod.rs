@@ -20,23 +20,35 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+#[cfg(feature = "analysis")]
 mod analysis;
+#[cfg(feature = "analysis")]
 mod factors;
+#[cfg(feature = "analysis")]
 mod findings;
+#[cfg(feature = "analysis")]
 mod listed;
 mod party;
+#[cfg(feature = "analysis")]
 mod space;
+#[cfg(feature = "analysis")]
 mod symbolic;
+#[cfg(feature = "analysis")]
 mod system;
 #[cfg(test)]
 mod tests;
+#[cfg(feature = "analysis")]
 mod world;
 
+#[cfg(feature = "analysis")]
 pub use analysis::analyse;
+#[cfg(feature = "analysis")]
 pub use findings::{Dangling, Group, Impasse, Mishap, Wait, WaitClass};
 pub use party::{Note, Troupe};
+#[cfg(feature = "analysis")]
 pub use system::Turn;
-pub(crate) use system::{Actor, LONGEST_QUEUE};
+#[cfg(feature = "analysis")]
+pub(crate) use {party::LONGEST_QUEUE, system::Actor};
 
 use crate::syntax::{Source, SyntaxError};
 use crate::{InputKind, ReplyKind, Topology};

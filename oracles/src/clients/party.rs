@@ -1,8 +1,11 @@
 //! What one process does, whether a spec or an implementation answers it.
 
-use super::{Call, Client, Clients, Cue, LONGEST_QUEUE, Reaction};
+use super::{Call, Client, Clients, Cue, Reaction};
 use crate::{Input, InputKind, Reply, ReplyKind};
 use std::collections::VecDeque;
+
+/// A queue longer than this is taken to grow without end.
+pub(crate) const LONGEST_QUEUE: usize = 16;
 
 /// Something that a process does or suffers in a step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

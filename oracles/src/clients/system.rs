@@ -8,9 +8,6 @@ use crate::spec::{Outcomes, Returns, Spec, State, Stimulus};
 use crate::verify::Move;
 use crate::{InputKind, Process, ReplyKind, Topology};
 
-/// A queue longer than this is taken to grow without end.
-pub(crate) const LONGEST_QUEUE: usize = 16;
-
 /// Whose step it is. In a fair run each one that can always move does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Actor {
