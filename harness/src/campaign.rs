@@ -24,6 +24,8 @@ pub(crate) struct Campaign<'a> {
     jobs: usize,
     progress: &'a dyn Fn(Progress),
     steering: Steering,
+    /// The most inputs that are sent once the check has failed.
+    pub aftermath: u64,
     pub ledger: Ledger,
     pub docket: Docket<'a>,
     pub guarantees: Vec<Guarantee>,
@@ -48,6 +50,7 @@ impl<'a> Campaign<'a> {
             jobs,
             progress,
             steering: docket.steering(),
+            aftermath: u64::MAX,
             ledger: Ledger::new(&lab.spec),
             docket,
             guarantees: Vec::new(),
@@ -162,6 +165,9 @@ impl<'a> Campaign<'a> {
         }
         let news = self.docket.record(diagnosis)?;
         self.steering = self.docket.steering();
+        if self.docket.fails() {
+            self.budget.steps = self.budget.steps.min(self.ledger.steps.saturating_add(self.aftermath));
+        }
         self.show(news.as_deref());
         Ok(true)
     }

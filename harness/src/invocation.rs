@@ -93,7 +93,7 @@ impl<'a> Invocation<'a> {
     }
 
     /// The options alone, for a command that has another kind of subject.
-    #[cfg(feature = "analysis")]
+    #[cfg(any(feature = "analysis", feature = "logs"))]
     pub fn into_words(self) -> Vec<String> {
         self.words
     }

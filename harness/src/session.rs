@@ -25,6 +25,8 @@ use std::time::{Duration, Instant};
 
 /// A default check stops here, however slow the implementation.
 const DEFAULT_TIME: Duration = Duration::from_secs(10);
+/// A lock's steps are slow, so its default check ends this many inputs after a finding.
+const LOCK_AFTERMATH: u64 = 20_000;
 const MOST_JOBS: usize = 256;
 /// A fuzzer's file is played this often before it counts as passing.
 const TRIES: usize = 64;
@@ -94,6 +96,9 @@ impl Session<'_> {
         let (plan, mut notes) = (Plan::new(&lab.spec, space, lab.mode.scheduling(lab.traits)), Vec::new());
         let saved = std::mem::take(&mut docket.scenarios);
         let mut campaign = Campaign::new(lab, space, docket, budget, jobs, self.progress);
+        if lab.traits.tasks && !soak {
+            campaign.aftermath = LOCK_AFTERMATH;
+        }
 
         if !saved.is_empty() {
             campaign.run_whole(Batch::scenarios("the corpus", saved))?;
@@ -107,10 +112,11 @@ impl Session<'_> {
         let batches = workload.chain(plan.standard(seed, budget.steps)).chain(proof);
         campaign.run(batches.map(|batch| share(batch, shard)), false)?;
         if !soak && campaign.is_spent() && !campaign.left_out.is_empty() {
-            notes.push(format!(
-                "A default check stops after {} seconds; give it more time to try what was left out.",
-                DEFAULT_TIME.as_secs()
-            ));
+            let limit = match Instant::now() < budget.deadline {
+                true => "soon after a lock's first finding".into(),
+                false => format!("after {} seconds", DEFAULT_TIME.as_secs()),
+            };
+            notes.push(format!("A default check stops {limit}; give it more time to try what was left out."));
         }
         if soak {
             campaign.run(plan.soak(seed).skip(shard.index - 1).step_by(shard.count), true)?;

@@ -99,6 +99,10 @@ impl<'a> Docket<'a> {
         Ok(())
     }
 
+    pub fn fails(&self) -> bool {
+        self.entries.iter().any(|entry| !entry.diagnosis.finding.is_accepted())
+    }
+
     pub fn len(&self) -> usize {
         self.entries.len()
     }

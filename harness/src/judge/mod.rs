@@ -4,7 +4,7 @@ mod channel;
 mod threads;
 mod transcript;
 
-#[cfg(any(feature = "analysis", feature = "logs"))]
+#[cfg(feature = "analysis")]
 pub(crate) use transcript::answers;
 pub(crate) use transcript::{Note, Transcript};
 
