@@ -12,7 +12,7 @@ use arbcheck_oracles::clients::{
 };
 use arbcheck_oracles::graph::Lasso;
 use arbcheck_oracles::spec::Spec;
-use arbcheck_reports::{Arrow, Diagram, Names, Step, counted};
+use arbcheck_reports::{Arrow, Diagram, Step, counted};
 use std::collections::BTreeSet;
 
 const CRITERIA: [(&str, &str); 5] = [
