@@ -57,7 +57,8 @@ typedef struct arbcheck_sink {
 /* Returns ARBCHECK_ABI_VERSION. */
 ARBCHECK_API uint32_t arbcheck_abi_version(void);
 
-/* Returns a new arbiter with every resource free, or NULL to decline this topology.
+/* Returns a new arbiter with every resource free, or NULL to decline this topology, as for
+ * a size or a priority that the library is not meant to take.
  * The topology is valid during this call only: copy the priorities. */
 ARBCHECK_API void *arbcheck_create(const arbcheck_topology *topology);
 

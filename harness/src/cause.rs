@@ -46,6 +46,12 @@ pub(crate) fn find(
     if let Some(cause) = Axis::BOTH.into_iter().find_map(|axis| special_number(space, scenario, axis)) {
         return Ok((cause, whole));
     }
+    let highest = scenario.topology.priorities().iter().copied().max().unwrap_or(0);
+    if highest as usize > space.scale.levels.max(scenario.topology.processes())
+        && !space.has_fixed_priorities()
+    {
+        return Ok((Cause::Priority(highest), whole));
+    }
     if let Some(backlog) = backlog(lab, failure)? {
         return Ok((Cause::Backlog(backlog), whole));
     }
@@ -187,6 +193,9 @@ impl Cause {
                 format!("It needs {} {number}; with smaller numbers the same inputs pass.", axis.words().0)
             }
             Self::Size(axis, size) => format!("It needs a topology of {size} {}.", axis.words().1),
+            Self::Priority(priority) => format!(
+                "It needs priority {priority}. An arbiter that is not meant to take that must decline the topology."
+            ),
             Self::Rule { rule, times } => {
                 let name = &spec.rules()[rule].name;
                 match times {

@@ -1,12 +1,13 @@
 //! What a check tries, the most valuable first.
 //!
-//! Only the last part depends on the seed, so most faults are met the same way under every seed.
+//! Only a few walks depend on the seed, so most faults are met the same way under every seed.
 
 use crate::sources::sequences::Sequences;
-use crate::sources::stress::{Lasso, long_waits, queues};
+use crate::sources::stress::{Cast, Lasso, long_waits, queues};
 use crate::sources::walk::{Dice, Extras, Walk};
 use crate::sources::{Lazy, Run, Scripts, Source};
 use crate::space::{Space, Stage};
+use arbcheck_oracles::ltl::Symmetry;
 use arbcheck_oracles::spec::Spec;
 use arbcheck_oracles::suite::Suite;
 use arbcheck_oracles::{Input, InputKind, Process, Topology};
@@ -43,7 +44,11 @@ const SIZES: [(usize, usize); 24] = [
     (300, 520),
 ];
 /// About the inputs of the default check.
-const STANDARD_STEPS: u64 = 1_000_000;
+const STANDARD_STEPS: u64 = 1_500_000;
+/// So many rounds take an 8-bit and a 16-bit counter past its end.
+const WRAPS: [usize; 2] = [300, 66_000];
+/// So many rounds apart, the signed difference of two 8-bit or 16-bit tickets has the wrong sign.
+const HALF_WRAPS: [usize; 2] = [140, 32_780];
 /// The inputs that the default complete suite may take.
 const SUITE_STEPS: u64 = 250_000;
 /// The most extra states that the default suite covers, however small the spec.
@@ -136,6 +141,7 @@ impl Plan {
                     .has_lists()
                     .then(|| Batch::scenarios("long queues", queues(&self.space, self.spec.withdrawal()))),
             )
+            .chain(self.large_priorities())
             .chain(once_with(move || self.stress(lassos())).flatten())
             .chain(once_with(|| self.exhaustive(4, false)))
             .chain(self.suite_stages().into_iter().filter_map(|stage| {
@@ -146,6 +152,7 @@ impl Plan {
             .chain(once_with(|| self.walks("walks on every size of topology", 2, &SIZES, 24, 256)))
             .chain(once_with(move || self.walks("walks drawn from the seed", !seed, &SIZES, 24, 512)))
             .chain(once_with(move || self.long_walk(seed)))
+            .chain(once_with(|| self.contention(1)))
     }
 
     /// Walks without end, for a check that has steps or time to spare.
@@ -220,51 +227,64 @@ impl Plan {
         })
     }
 
-    /// Cycles repeated, and steps taken on many resources at once. A walk after each script
-    /// shows what it has left behind.
+    /// Cycles repeated, and steps taken on many resources at once.
     fn stress(&self, lassos: Vec<Lasso>) -> Vec<Batch> {
         let (narrow, wide) = (self.space.stage(&[2, 2], 2).topology, self.space.stage(&[2, 2], 260).topology);
-        let moving: Vec<_> = lassos.iter().filter(|lasso| lasso.moves()).cloned().collect();
-        let batch = |name, topology: Topology, scripts: Vec<Vec<Input>>| {
-            let (steps, extras) =
-                (scripts.iter().map(Vec::len).sum(), Extras { invalid: false, ..self.extras });
-            let source = Lazy(scripts.len(), move |index: usize| {
-                // Without polls between them, most inputs would only be refused by a full mailbox.
-                let paced = || scripts[index].iter().flat_map(|&input| [input, Input::SETTLE]).collect();
-                let script = if extras.scheduling.contains(&InputKind::Settle) {
-                    paced()
-                } else {
-                    scripts[index].clone()
-                };
-                let walk = Some(Walk { seed: index as u64, length: 96, extras });
-                Some(Run {
-                    topology: Cow::Owned(topology.clone()),
-                    script: script.into(),
-                    walk,
-                    workload: None,
-                })
-            });
-            Batch::new(name, steps, source)
-        };
-        let across = moving.iter().take(24).map(|lasso| lasso.across(wide.resources().min(260))).collect();
-        let waits = self
-            .spec
-            .has_ticks()
-            .then(|| batch("long stretches of time", narrow.clone(), long_waits(&self.spec, &narrow)));
+        let moving = || lassos.iter().filter(|lasso| lasso.moves());
+        let across = moving().take(24).map(|lasso| lasso.across(wide.resources().min(260))).collect();
+        let short = lassos.iter().map(|lasso| lasso.repeated(WRAPS[0])).collect();
+        let long = moving().take(1).map(|lasso| lasso.repeated(WRAPS[1])).collect();
+        let waits = || self.strain("long stretches of time", &narrow, long_waits(&self.spec, &narrow));
         let batches = [
-            batch("many resources in use at once", wide, across),
-            batch(
-                "short cycles repeated 300 times",
-                narrow.clone(),
-                lassos.iter().map(|lasso| lasso.repeated(300)).collect(),
-            ),
-            batch(
-                "a cycle repeated 66,000 times",
-                narrow,
-                moving.iter().take(1).map(|lasso| lasso.repeated(66_000)).collect(),
-            ),
+            self.strain("many resources in use at once", &wide, across),
+            self.strain("short cycles repeated 300 times", &narrow, short),
+            self.contention(0),
+            self.strain("a cycle repeated 66,000 times", &narrow, long),
         ];
-        batches.into_iter().chain(waits).collect()
+        batches.into_iter().chain(self.spec.has_ticks().then(waits)).collect()
+    }
+
+    /// Contention that goes on until a counter of one or of two bytes wraps.
+    fn contention(&self, width: usize) -> Batch {
+        let topology = self.space.stage(&[3, 2], 1).topology;
+        let (cast, queues) = (Cast::new(&topology), self.spec.has_lists());
+        let (rounds, gap) = (WRAPS[width], HALF_WRAPS[width]);
+        let scripts = [
+            queues.then(|| Lasso::carousel(cast).repeated(rounds / 3)),
+            (queues && self.spec.withdrawal()).then(|| cast.outwaited(gap)),
+            (queues && self.spec.symmetry() == Symmetry::ByPriority).then(|| cast.overtaken(gap)),
+            Some(Lasso::contest(cast).repeated(rounds)),
+        ];
+        let name = ["contention for 300 rounds", "contention for 66,000 rounds"][width];
+        self.strain(name, &topology, scripts.into_iter().flatten().collect())
+    }
+
+    /// Each script, and then a walk that shows what it has left behind.
+    fn strain(&self, name: &str, topology: &Topology, scripts: Vec<Vec<Input>>) -> Batch {
+        let (steps, topology) = (scripts.iter().map(Vec::len).sum(), topology.clone());
+        let extras = Extras { invalid: false, ..self.extras };
+        let source = Lazy(scripts.len(), move |index: usize| {
+            // Without polls between them, most inputs would only be refused by a full mailbox.
+            let script = match extras.scheduling.contains(&InputKind::Settle) {
+                true => scripts[index].iter().flat_map(|&input| [input, Input::SETTLE]).collect(),
+                false => scripts[index].clone(),
+            };
+            let walk = Some(Walk { seed: index as u64, length: 96, extras });
+            Some(Run { topology: Cow::Owned(topology.clone()), script: script.into(), walk, workload: None })
+        });
+        Batch::new(name, steps, source)
+    }
+
+    /// Every order in which three processes ask, with priorities at the ends of the usual types.
+    fn large_priorities(&self) -> Option<Batch> {
+        let orders = [[0, 1, 2], [0, 2, 1], [1, 0, 2], [1, 2, 0], [2, 0, 1], [2, 1, 0]];
+        let scenarios = self.space.summits.iter().flat_map(|&summit| {
+            orders.map(|order| Scenario {
+                topology: self.space.reaching(summit),
+                inputs: order.map(|process| Input::request(process, 0)).into(),
+            })
+        });
+        (!self.space.summits.is_empty()).then(|| Batch::scenarios("large priorities", scenarios.collect()))
     }
 
     /// `runs` walks of about this length on each of the sizes.

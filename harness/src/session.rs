@@ -137,6 +137,9 @@ impl Session<'_> {
         if space.scale != allowed.scale {
             notes.push(format!("It declined {}, so it was given {}.", allowed.scale, space.scale));
         }
+        if let Some(declined) = allowed.summits.get(space.summits.len()) {
+            campaign.left_out.push(format!("priorities from {declined} up, which it declined"));
+        }
         if !Interrupt::has_come() {
             campaign.follow_up()?;
         }

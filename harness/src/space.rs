@@ -12,6 +12,8 @@ use std::fmt;
 
 /// The most priority levels that arbcheck chooses by itself.
 const MOST_LEVELS: usize = 8;
+/// Priorities on both sides of where a mask or a narrow type ends.
+const SUMMITS: [u32; 14] = [15, 16, 31, 32, 63, 64, 127, 128, 255, 256, 32_767, 32_768, 65_535, 65_536];
 
 /// What the user or the implementation has fixed. arbcheck chooses the rest.
 #[derive(Clone)]
@@ -20,6 +22,8 @@ pub(crate) struct Space {
     counts: [Vec<usize>; 2],
     priorities: Option<Vec<u32>>,
     pub scale: Scale,
+    /// The large priorities to try as well, in rising order.
+    pub summits: &'static [u32],
     /// Whether invalid numbers may be sent.
     pub invalid: bool,
 }
@@ -73,7 +77,11 @@ impl Space {
         let levels = wanted.min(spec.max_levels().unwrap_or(MOST_LEVELS));
         let invalid = spec.invalid().is_some() && !settings.valid_numbers_only;
         let scale = Scale { lowest: 1, levels, distinct: false };
-        let space = Self { counts: [processes, resources].map(Vec::from_iter), priorities, scale, invalid };
+        let is_open =
+            levels == MOST_LEVELS && priorities.is_none() && processes.is_none_or(|count| count > 2);
+        let (counts, summits) =
+            ([processes, resources].map(Vec::from_iter), if is_open { &SUMMITS[..] } else { &[] });
+        let space = Self { counts, priorities, scale, summits, invalid };
         spec.fits(&space.topology(1, 1, |_| 1)).map_err(|error| Error(error.to_string()))?;
         Ok(space)
     }
@@ -102,6 +110,15 @@ impl Space {
             rising.into_iter().enumerate().for_each(|(rank, process)| ranks[process] = rank);
         }
         self.topology(processes, resources, |process| lowest + ranks[process] as u32)
+    }
+
+    /// A topology whose first three processes have the lowest priority, this one, and the one below.
+    pub fn reaching(&self, summit: u32) -> Topology {
+        let others = |process: usize| if self.scale.distinct { process as u32 } else { 0 };
+        self.topology(3, 1, |process| match process {
+            1 | 2 => summit + 1 - process as u32,
+            _ => self.scale.lowest + others(process),
+        })
     }
 
     /// The same space, with other priorities.

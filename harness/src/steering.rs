@@ -82,6 +82,8 @@ pub(crate) enum Cause {
     Number(Axis, i32),
     /// Be on a topology this large.
     Size(Axis, i32),
+    /// Have a process with a priority this large.
+    Priority(u32),
     /// Fire this rule so many times.
     Rule { rule: usize, times: u32 },
     /// Overlap calls, or answer from inside a reply.
@@ -107,6 +109,7 @@ impl Steering {
     pub fn avoids_topology(&self, topology: &Topology) -> bool {
         self.0.iter().any(|cause| match *cause {
             Cause::Size(axis, size) => axis.count(topology) >= size,
+            Cause::Priority(large) => topology.priorities().iter().any(|&priority| priority >= large),
             Cause::Unavoidable => true,
             _ => false,
         })

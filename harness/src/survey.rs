@@ -6,6 +6,7 @@ use crate::lab::{Errand, Lab, Ledger};
 use crate::sources::{Lazy, Run};
 use crate::space::{Scale, Space};
 use crate::steering::Steering;
+use arbcheck_oracles::Topology;
 use arbcheck_reports::Scenario;
 use std::time::{Duration, Instant};
 
@@ -21,6 +22,16 @@ const TIME: Duration = Duration::from_secs(2);
 
 /// The space, cut down to the counts and priorities that the implementation does not decline.
 pub(crate) fn survey(lab: &Lab, space: &Space) -> Result<Space, Error> {
+    let mut space = survey_sizes(lab, space)?;
+    if !space.summits.is_empty()
+        && let Some(ledger) = create(lab, space.summits.len(), |index| space.reaching(space.summits[index]))?
+    {
+        space.summits = &space.summits[..ledger.runs as usize];
+    }
+    Ok(space)
+}
+
+fn survey_sizes(lab: &Lab, space: &Space) -> Result<Space, Error> {
     if offer(lab, space, &SAMPLE)?.is_none_or(|ledger| ledger.declined.is_empty()) {
         return Ok(space.clone());
     }
@@ -63,13 +74,16 @@ fn best_scale(lab: &Lab, space: &Space) -> Result<Scale, Error> {
     Ok(best.1)
 }
 
-/// Creates an arbiter of each size. `None` if that fails or takes too long; the plan will show why.
+/// Creates an arbiter of each size.
 fn offer(lab: &Lab, space: &Space, sizes: &[(usize, usize)]) -> Result<Option<Ledger>, Error> {
-    let source = Lazy(sizes.len(), |index: usize| {
-        let topology =
-            space.ranked(sizes[index].0, sizes[index].1, |process| if process == 0 { usize::MAX } else { 0 });
-        Some(Run::from(Scenario { topology, inputs: Vec::new() }))
-    });
+    let level = |process| if process == 0 { usize::MAX } else { 0 };
+    create(lab, sizes.len(), |index| space.ranked(sizes[index].0, sizes[index].1, level))
+}
+
+/// Creates so many arbiters. `None` if that fails or takes too long; the plan will show why.
+fn create(lab: &Lab, count: usize, topology: impl Fn(usize) -> Topology) -> Result<Option<Ledger>, Error> {
+    let source =
+        Lazy(count, |index| Some(Run::from(Scenario { topology: topology(index), inputs: Vec::new() })));
     let (steering, budget) =
         (Steering::default(), Budget { steps: u64::MAX, deadline: Instant::now() + TIME });
     let outcome = lab.fly(&Errand { budget, ..Errand::new(&source, &steering, Seek::AnyFault) })?;

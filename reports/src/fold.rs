@@ -13,13 +13,15 @@ const BLOCKS_AT_EACH_END: usize = 30;
 
 /// The items at `body`, and then the same again until they have come `times` times.
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) struct Block {
+pub struct Block {
+    /// The places of the first round.
     pub body: Range<usize>,
+    /// How many rounds there are.
     pub times: usize,
 }
 
 /// Splits `items` into blocks, taking at each place the cycle that saves the most.
-pub(crate) fn fold<T: PartialEq>(items: &[T]) -> Vec<Block> {
+pub fn fold<T: PartialEq>(items: &[T]) -> Vec<Block> {
     let mut blocks = Vec::new();
     let mut start = 0;
     while start < items.len() {

@@ -29,6 +29,7 @@ pub use comparison::Comparison;
 pub use diagram::{Arrow, Diagram};
 pub use file::{check_writable, write_atomically};
 pub use finding::{Answer, Event, Fault, Finding, LogLine, Minimality, Overlap, Replays, RuleRef, Step};
+pub use fold::{Block, fold};
 pub use history::{FindingStatus, Fixed};
 pub use json::ReadError;
 pub use provenance::{Provenance, SourceFile};

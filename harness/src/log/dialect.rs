@@ -36,6 +36,8 @@ impl Meaning {
     }
 }
 
+/// As the word to ignore, it stands for every word that has no other meaning.
+const ALL_OTHERS: &str = "*";
 const INPUTS: [InputKind; 4] = [InputKind::Request, InputKind::Free, InputKind::Tick, InputKind::Settle];
 
 fn own_words() -> impl Iterator<Item = (&'static str, Meaning)> {
@@ -112,8 +114,10 @@ impl Dialect {
     pub fn meaning(&self, event: &[u8]) -> Result<Meaning, String> {
         let event = String::from_utf8_lossy(event);
         let folded = fold(&event);
-        let known = self.words.iter().find(|(word, _)| *word == folded);
-        known.map(|&(_, meaning)| meaning).ok_or_else(|| self.unknown(&event))
+        let find =
+            |wanted: &str| self.words.iter().find(|(word, _)| word == wanted).map(|&(_, meaning)| meaning);
+        let others = || find(ALL_OTHERS).filter(|&meaning| meaning == Meaning::Ignore);
+        find(&folded).or_else(others).ok_or_else(|| self.unknown(&event))
     }
 
     fn unknown(&self, event: &str) -> String {
@@ -125,9 +129,10 @@ impl Dialect {
                 self.name(Column::Event)
             ),
             _ => format!(
-                "`{event:.40}` is not an event: use one of {}, or map it, as in `--event grant={event:.40}` or \
-                 `--event ignore={event:.40}`",
-                words.join(", ")
+                "`{event:.40}` is not an event: use one of {}, map it, as in `--event grant={}`, or skip all unknown \
+                 events with `--event 'ignore={ALL_OTHERS}'`",
+                words.join(", "),
+                shell_words::quote(&format!("{event:.40}"))
             ),
         }
     }

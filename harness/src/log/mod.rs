@@ -95,7 +95,8 @@ impl Log {
         self.with(|log| log.mapping.columns.push((ours.into(), theirs.into())))
     }
 
-    /// A word that the log has for an event, such as `grant`. The lines of an `ignore` are skipped.
+    /// A word that the log has for an event, such as `grant`. The lines of an `ignore` are skipped,
+    /// and to ignore `*` skips every line whose event is unknown.
     pub fn event(self, ours: impl Into<String>, theirs: impl Into<String>) -> Self {
         self.with(|log| log.mapping.events.push((ours.into(), theirs.into())))
     }

@@ -6,7 +6,7 @@ use crate::space::Space;
 use crate::steering::Axis;
 use arbcheck_oracles::spec::Spec;
 use arbcheck_oracles::{Input, InputKind, Topology};
-use arbcheck_reports::Scenario;
+use arbcheck_reports::{Block, Scenario, fold};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// Passes that try pairs of things are left out for more things than this.
@@ -23,7 +23,8 @@ pub(super) struct Editor<'a> {
     pub scenario: &'a Scenario,
 }
 
-pub(super) const PASSES: [for<'a> fn(Editor<'a>) -> Candidates<'a>; 9] = [
+pub(super) const PASSES: [for<'a> fn(Editor<'a>) -> Candidates<'a>; 10] = [
+    |e| e.rounds(),
     |e| e.parts(),
     |e| e.merges(),
     |e| e.renamings(),
@@ -79,6 +80,16 @@ impl<'a> Editor<'a> {
             topology: self.scenario.topology.clone(),
             inputs: self.scenario.inputs.iter().enumerate().map(changed).collect(),
         }
+    }
+
+    /// With fewer rounds of its longest cycle. Taking each power of two in turn is a binary search.
+    fn rounds(self) -> Candidates<'a> {
+        let longest = fold(&self.scenario.inputs).into_iter().max_by_key(|block| block.times);
+        let Some(Block { body, times }) = longest else { return listed(Vec::new(), |()| None) };
+        listed((0..Scenario::MAX_INPUTS.ilog2()).rev().collect(), move |power| {
+            let gone = body.start..body.start + (body.len() << power);
+            (times > 1 << power).then(|| self.keeping(|at, _| !gone.contains(&at)))
+        })
     }
 
     /// Without all that one resource, one process or one rule accounts for.
@@ -312,6 +323,9 @@ impl<'a> Editor<'a> {
         let rank = |priority: &u32| levels.partition_point(|level| level < priority) as u32 + 1;
         edits
             .extend([vec![1; priorities.len()], priorities.iter().map(rank).collect()].map(Edit::Priorities));
+        let shifted = |by: u32| priorities.iter().map(|&it| it.saturating_sub(by).max(levels[0])).collect();
+        let span = levels[levels.len() - 1] - levels[0];
+        edits.extend((0..span.max(1).ilog2()).rev().map(|power| Edit::Priorities(shifted(1 << power))));
         for process in (0..priorities.len()).filter(|&process| priorities[process] > levels[0]).take(FEW) {
             let lowered =
                 |to| Edit::Priorities([&priorities[..process], &[to], &priorities[process + 1..]].concat());

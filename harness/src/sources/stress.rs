@@ -10,6 +10,46 @@ use arbcheck_reports::Scenario;
 const LONGEST_LASSO: usize = 6;
 const MOST_LASSOS: usize = 96;
 
+/// Three processes of the lowest priority and two of a higher one, as far as a topology has them.
+#[derive(Clone, Copy)]
+pub(crate) struct Cast {
+    lows: [i32; 3],
+    highs: [i32; 2],
+}
+
+impl Cast {
+    pub fn new(topology: &Topology) -> Self {
+        let mut rising: Vec<_> = (0..topology.processes() as i32).collect();
+        rising.sort_by_key(|&process| topology.priorities()[process as usize]);
+        let nth = |place: usize| rising[place % rising.len()];
+        Self { lows: [0, 1, 2].map(nth), highs: [1, 2].map(|back| nth(2 * rising.len() - back)) }
+    }
+
+    /// One waiter stays while an equal comes and goes so many times. Then that one stays too, and
+    /// the holder frees.
+    pub fn outwaited(self, rounds: usize) -> Vec<Input> {
+        let [holder, parked, visitor] = self.lows;
+        let visits = [request(visitor), free(visitor)].repeat(rounds);
+        [&[request(holder), request(parked)], &visits[..], &[request(visitor), free(holder)]].concat()
+    }
+
+    /// One waiter stays while two superiors pass the resource between them. Then an equal comes,
+    /// and they leave.
+    pub fn overtaken(self, rounds: usize) -> Vec<Input> {
+        let Self { lows: [parked, late, _], highs: [a, b] } = self;
+        let turns = [request(b), free(a), request(a), free(b)].repeat(rounds / 2);
+        [&[request(a), request(parked)], &turns[..], &[request(late), free(a)]].concat()
+    }
+}
+
+fn request(process: i32) -> Input {
+    Input::request(process, 0)
+}
+
+fn free(process: i32) -> Input {
+    Input::free(process, 0)
+}
+
 /// A way from the start to some state, and a cycle from there back to it, on resource 0.
 #[derive(Clone)]
 pub(crate) struct Lasso {
@@ -36,6 +76,21 @@ impl Lasso {
             });
         }
         lassos
+    }
+
+    /// Three equals take turns, so that the resource is never idle and every hand-over compares
+    /// two waiters that came one after the other. A round has three hand-overs.
+    pub fn carousel(Cast { lows: [a, b, c], .. }: Cast) -> Self {
+        let cycle = [a, b, c].into_iter().flat_map(|process| [free(process), request(process)]);
+        Self { stem: [a, b, c].map(request).into(), cycle: cycle.collect() }
+    }
+
+    /// From idle to idle by way of a contest: an equal and a superior ask while it is held.
+    pub fn contest(Cast { lows: [a, b, _], highs: [high, _] }: Cast) -> Self {
+        Self {
+            stem: Vec::new(),
+            cycle: vec![request(a), request(b), request(high), free(b), free(a), free(high)],
+        }
     }
 
     /// Whether the cycle passes through more than one state.
@@ -71,15 +126,15 @@ pub(crate) fn queues(space: &Space, withdrawal: bool) -> Vec<Scenario> {
     ] {
         let topology = space.ranked(waiters + 1, 1, |process| process * 5 % levels);
         let processes = topology.processes().min(waiters + 1) as i32;
-        let build: Vec<_> = (0..processes).map(|process| Input::request(process, 0)).collect();
+        let build: Vec<_> = (0..processes).map(request).collect();
         let mut push = |rest: &[Input]| {
             scenarios.push(Scenario { topology: topology.clone(), inputs: [&build, rest].concat() })
         };
         push(&[]);
         if withdrawal && waiters <= 10 {
-            (1..processes).for_each(|process| push(&[Input::free(process, 0)]));
+            (1..processes).for_each(|process| push(&[free(process)]));
         } else if withdrawal {
-            let again = |process| [Input::free(process, 0), Input::request(process, 0)];
+            let again = |process| [free(process), request(process)];
             push(&(1..processes).rev().flat_map(again).collect::<Vec<_>>());
         }
     }

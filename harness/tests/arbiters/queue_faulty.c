@@ -15,6 +15,10 @@
 #define RESCINDS
 #endif
 
+#if defined(RESCINDS) || defined(PRIORITY_CLAMPED) || defined(PRIORITY_IN_A_BYTE) || defined(PRIORITY_CAPPED)
+#define RANKS
+#endif
+
 #ifdef LEASE_EVICTS_EARLY
 enum { LEASE_TICKS = 2 };
 #else
@@ -25,14 +29,15 @@ typedef struct Waiter {
     struct Waiter *next;
     int32_t process;
     uint32_t priority;
+    uint16_t ticket;
 } Waiter;
 
 typedef struct {
     Waiter *waiters; /* oldest first */
     int32_t holder;
     bool rescinded, timing;
-    unsigned ticks;
-    uint16_t deadline, age;
+    unsigned ticks, hand_overs;
+    uint16_t deadline, age, tickets;
 } Resource;
 
 typedef struct {
@@ -65,9 +70,13 @@ static void enqueue(Resource *r, int32_t process, uint32_t priority) {
 #endif
 #ifdef PRIORITY_CLAMPED
     if (priority > 4) priority = 4;
+#elif defined(PRIORITY_CAPPED)
+    if (priority > 999) priority = 999;
+#elif defined(PRIORITY_IN_A_BYTE)
+    priority = (uint8_t)priority;
 #endif
     *end = zeroed(sizeof **end);
-    **end = (Waiter){NULL, process, priority};
+    **end = (Waiter){NULL, process, priority, r->tickets++};
 #ifdef WAITER_65_OVERWRITES
     if (ahead == 64) take(&r->waiters);
 #endif
@@ -97,8 +106,15 @@ static bool overtakes(const Waiter *later, const Waiter *earlier, int32_t holder
     return true;
 #elif defined(EQUALS_NEWEST_FIRST)
     return later->priority >= earlier->priority;
-#elif defined(PRIORITY_CLAMPED) || defined(RESCINDS)
+#elif defined(RANKS)
     return later->priority > earlier->priority;
+#elif defined(TICKET_WRAPS)
+    return later->ticket < earlier->ticket;
+#elif defined(TICKET_DIFFERENCE_OVERFLOWS)
+    return (int16_t)(later->ticket - earlier->ticket) < 0;
+#elif defined(OVERTAKEN_TICKET_OVERFLOWS)
+    if (later->priority != earlier->priority) return later->priority > earlier->priority;
+    return (int8_t)(later->ticket - earlier->ticket) < 0;
 #elif defined(POINTER_NEVER_MOVES)
     return later->process < earlier->process;
 #elif defined(POINTER_NEVER_WRAPS)
@@ -185,6 +201,10 @@ int32_t arbcheck_free(void *arbiter, int32_t process, int32_t resource, arbcheck
         withdraw(r, process);
         return ARBCHECK_OK;
     }
+    r->hand_overs = r->waiters ? r->hand_overs + 1 : 0;
+#ifdef BUSY_HAND_OVER_LOST
+    if (r->hand_overs == 1000) take(&r->waiters);
+#endif
     hand_over(r, resource, sink);
 #ifdef WAKES_TWO_WAITERS
     if (r->waiters) hand_over(r, resource, sink);

@@ -60,6 +60,33 @@ fn a_client_behind_a_mailbox_is_held_to_the_spec() {
 }
 
 #[test]
+fn holds_are_still_checked_after_misuse() {
+    let violated = |rest: &str| {
+        let log = csv(&format!("request a db; grant a db; request b db; {rest}"));
+        let report = judge(log, |log| log.spec("fifo")).unwrap();
+        report.findings.into_iter().flat_map(|finding| finding.violates).collect::<Vec<_>>()
+    };
+    let both = ["client-misuse", "mutual-exclusion"];
+    assert_eq!(violated("request b db; grant b db"), both);
+    assert_eq!(violated("free c db; free a db; grant b db; request c db; grant c db"), both);
+    assert_eq!(violated("request b db; free a db; grant b db; free b db; grant b db"), both[..1]);
+}
+
+#[test]
+fn a_log_of_a_queue_is_pointed_to_a_spec_with_one() {
+    let notes = |log| plain(csv(log)).notes.concat();
+    assert!(notes("request a db; grant a db; request b db; free a db; grant b db").contains("--spec fifo"));
+    assert!(!notes("request a db; request b db; grant b db").contains("--spec fifo"));
+}
+
+#[test]
+fn all_unknown_events_can_be_ignored() {
+    let log = csv(&format!("started 0 0; {SOUND}; stopped - -"));
+    assert!(judge(&log, |log| log).unwrap_err().to_string().contains("'ignore=*'"));
+    assert_eq!(judge(&log, |log| log.event("ignore", "*")).unwrap().steps, 9);
+}
+
+#[test]
 fn grants_and_frees_show_mutual_exclusion_and_no_more() {
     let sound = "free t9 l1; grant t1 l1; grant t2 l2; free t1 l1; grant t2 l1";
     let report = judge(csv(sound), |log| log.spec("fifo")).unwrap();

@@ -1,6 +1,6 @@
 //! Turns an audit into a report, in the log's own names.
 
-use super::dossier::Phase;
+use super::dossier::{Dossier, Phase};
 use super::exchange::Exchange;
 use super::{Audit, Incident, Reading};
 use crate::log::entries::{Entries, Rolls};
@@ -8,7 +8,7 @@ use crate::log::mark::Mark;
 use crate::summary::summarise;
 use arbcheck_oracles::ltl::{Symmetry, Violation};
 use arbcheck_oracles::referee::Fault;
-use arbcheck_oracles::{Reply, Topology};
+use arbcheck_oracles::{InputKind, Reply, Topology};
 use arbcheck_reports::{
     self as reports, Answer, Finding, Minimality, Names, OpenWait, Report, Size, Step, Verdict, counted,
     printable,
@@ -171,7 +171,8 @@ impl Audit<'_> {
                     .into(),
             );
         } else if self.reading.mid_run {
-            let behind = dossiers().filter(|(_, it)| matches!(it.phase, Phase::Watched(_))).count() as u64;
+            let is_behind = |it: &Dossier| matches!(it.phase, Phase::Watched(_)) && it.misused.is_none();
+            let behind = self.dossiers.iter().filter(|it| is_behind(it)).count() as u64;
             left_out.push(match self.watch.can_catch_up {
                 true => {
                     "Until a request for a resource was granted at once, only its holds were checked.".into()
@@ -189,6 +190,12 @@ impl Audit<'_> {
             let (resource, line) = (name(resource), dossier.deviated?);
             let rest = "from there only its properties were checked";
             Some(format!("Resource {resource} left the spec at line {line}; {rest}."))
+        })));
+        left_out.extend(few(dossiers().filter_map(|(resource, dossier)| {
+            let (resource, line) = (name(resource), dossier.misused?);
+            Some(format!(
+                "Resource {resource} was misused at line {line}; from there only its holds were checked."
+            ))
         })));
         left_out.extend(few(dossiers().filter_map(|(resource, dossier)| match dossier.phase {
             Phase::Dropped(line) => {
@@ -218,7 +225,16 @@ impl Audit<'_> {
             expected.iter().any(|answer| is_short(&answer.replies))
         };
         let Reading { deferred, mid_run, holds_only, .. } = self.reading;
+        let is_unanswered =
+            |it: &Incident| it.at.input.kind == InputKind::Request && it.at.replies.is_empty();
+        let queues =
+            self.incidents.iter().any(|it| is_unanswered(it) && lacks_a_reply(it) && !it.context.is_empty());
         let hints = [
+            (
+                queues && !self.spec.has_lists(),
+                "A request for a held resource gets no reply. If such requests wait in a queue, choose a spec that has \
+                 one, as in --spec fifo.",
+            ),
             (
                 self.incidents.iter().any(lacks_a_reply),
                 "A reply is missing after its input. If replies may lag behind later inputs, add --deferred.\n\

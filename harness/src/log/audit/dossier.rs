@@ -50,6 +50,8 @@ pub(super) struct Dossier {
     withdrawal: bool,
     /// The line from which the spec has no say.
     pub deviated: Option<u64>,
+    /// The line of an input that the spec forbids.
+    pub misused: Option<u64>,
     pub stays: Vec<Stay>,
     /// Whether anybody has held or awaited it.
     pub was_used: bool,
@@ -64,6 +66,7 @@ impl Dossier {
             phase,
             withdrawal: spec.withdrawal(),
             deviated: None,
+            misused: None,
             stays: Vec::new(),
             was_used: false,
             context: Vec::new(),

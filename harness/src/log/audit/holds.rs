@@ -1,5 +1,5 @@
-//! A resource of which a log shows only who holds it: because the log has no requests, or began in
-//! mid-run and has not shown it free yet.
+//! A resource of which a log shows only who holds it: because the log has no requests, began in
+//! mid-run and has not shown it free yet, or has an input that the spec forbids.
 
 use super::dossier::{Dossier, Phase};
 use super::exchange::Exchange;
@@ -107,6 +107,26 @@ impl Audit<'_> {
         self.file(resource, &exchange, true);
     }
 
+    /// Takes a resource from the referee at a forbidden input, and goes on with its holds.
+    #[cold]
+    pub(super) fn watch_from(&mut self, resource: usize, exchange: &Exchange) {
+        let rules =
+            Rules { properties: &self.watch.properties, topology: self.referee.topology(), withdrawal: true };
+        let (dossier, mut monitors) = (&mut self.dossiers[resource], Monitors::new(rules));
+        dossier.stays.retain(|stay| stay.holds);
+        for stay in &dossier.stays {
+            let grant = Position { input: None, replies: &[(ReplyKind::GRANT, stay.process)] };
+            monitors.step(rules, grant, &mut Vec::new());
+        }
+        (dossier.phase, dossier.misused) = (Phase::Watched(Box::new(monitors)), Some(exchange.line()));
+        if exchange.input.kind == InputKind::Free {
+            self.watch(resource, Event::Input(exchange.input), exchange.marks.get(0));
+        }
+        for (reply, mark) in exchange.replies_on(resource) {
+            self.watch(resource, Event::Reply(*reply), mark);
+        }
+    }
+
     /// Hands a resource to the referee, if this reply shows that it was free.
     #[cold]
     pub(super) fn catches_up(&mut self, Reply { kind, process, resource }: Reply) -> bool {
@@ -115,7 +135,7 @@ impl Audit<'_> {
         let is_prompt_grant = is_first_reply
             && kind == ReplyKind::GRANT
             && self.open.input == Input::request(process, resource);
-        let is_free = dossier.stays.is_empty() && !matches!(dossier.phase, Phase::Dropped(_));
+        let is_free = dossier.stays.is_empty() && dossier.misused.is_none();
         let catches_up = self.watch.can_catch_up && is_prompt_grant && is_free;
         if catches_up {
             *dossier = Dossier::new(Phase::Judged, self.spec);

@@ -213,14 +213,18 @@ impl<'a> Audit<'a> {
         Incident { resource, context, at: at.clone(), expected: Vec::new(), rule: None, faults, is_at_start }
     }
 
-    /// After a forbidden input, nothing is promised.
+    /// After a forbidden input the spec has no say.
     #[cold]
     fn blame_client(&mut self, resource: usize, exchange: &Exchange) {
         // Once the arbiter has left the spec, a client cannot be held to it.
         if self.dossiers[resource].deviated.is_none() {
             self.incidents.push(self.incident(resource, exchange, Vec::new()));
         }
-        self.drop_resource(resource, exchange.line());
+        match self.mailbox {
+            // A grant that lags behind a free looks like a hold.
+            Some(_) => self.drop_resource(resource, exchange.line()),
+            None => self.watch_from(resource, exchange),
+        }
     }
 
     fn drop_resource(&mut self, resource: usize, line: u64) {
