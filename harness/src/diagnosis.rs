@@ -21,6 +21,8 @@ const MOST_TRIES: usize = 400;
 /// The search for consequences tries this many continuations, within this time for each property.
 const CONTINUATIONS: usize = 1_500;
 const FOLLOW_UP: Duration = Duration::from_secs(2);
+/// Past this, a second trace with another last input costs more than it tells.
+const LONGEST_WITH_SYMPTOMS: usize = 1_000;
 
 pub(crate) struct Diagnosis {
     pub finding: Finding,
@@ -196,7 +198,9 @@ impl Diagnosis {
         let siblings = Lazy(ends.iter().take_while(|end| end.len() < 2).count(), |index| {
             crate::sources::Source::run(&source, 2 * index + 1).map(Run::into_owned)
         });
-        let mut next = if self.onset < inputs.len() && self.tries == 1 { 0 } else { siblings.0 };
+        let has_siblings =
+            (self.onset + 1..=LONGEST_WITH_SYMPTOMS).contains(&inputs.len()) && self.tries == 1;
+        let mut next = if has_siblings { 0 } else { siblings.0 };
         while let Some(failure) = lab
             .hunt(
                 &Errand {

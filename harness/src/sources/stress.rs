@@ -123,6 +123,7 @@ pub(crate) fn queues(space: &Space, withdrawal: bool) -> Vec<Scenario> {
         (34, space.scale.levels),
         (66, 1),
         (66, space.scale.levels),
+        (130, 1),
     ] {
         let topology = space.ranked(waiters + 1, 1, |process| process * 5 % levels);
         let processes = topology.processes().min(waiters + 1) as i32;
@@ -133,7 +134,7 @@ pub(crate) fn queues(space: &Space, withdrawal: bool) -> Vec<Scenario> {
         push(&[]);
         if withdrawal && waiters <= 10 {
             (1..processes).for_each(|process| push(&[free(process)]));
-        } else if withdrawal {
+        } else if withdrawal && waiters <= 66 {
             let again = |process| [free(process), request(process)];
             push(&(1..processes).rev().flat_map(again).collect::<Vec<_>>());
         }
