@@ -1,11 +1,12 @@
-# Fuzzes an arbiter in GitLab's scheduled pipelines. Include it from .gitlab-ci.yml.
+# Fuzzes an arbiter in GitLab's scheduled pipelines. Include it from .gitlab-ci.yml, and set the
+# variable ARBCHECK_GIT to the address of arbcheck's repository.
 .arbcheck:
   image: rust:latest
   rules:
     - if: $CI_PIPELINE_SOURCE == "schedule"
       when: always
   before_script:
-    - cargo install --locked arbcheck
+    - cargo install --locked --git "$ARBCHECK_GIT" arbcheck
   cache:
     key: arbcheck-corpus
     paths: [corpus/finding-*.trace]

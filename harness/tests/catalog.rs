@@ -39,7 +39,9 @@ fn shortfalls(entry: &Entry, seeds: u64) -> Vec<String> {
     let folder = tempfile::tempdir().unwrap();
     entry.build(folder.path());
     let grade = |seed: u64| {
-        let report = entry.check(folder.path(), &["--seed", &seed.to_string()]);
+        // Those that hang need not do so for long.
+        let timeout = if entry.sound { "2s" } else { "500ms" };
+        let report = entry.check(folder.path(), &["--seed", &seed.to_string(), "--timeout", timeout]);
         shortfall(entry, &report).map(|what| format!("{}, seed {seed}: {what}", entry.name))
     };
     (1..=seeds).filter_map(grade).collect()

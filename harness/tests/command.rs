@@ -47,7 +47,7 @@ fn settings_that_do_not_fit_exit_2_with_the_remedy() {
 #[test]
 fn a_finding_is_saved_once_and_replays() {
     let folder = tempfile::tempdir().unwrap();
-    let (folder, faulty) = (folder.path(), entry("sequence_wraps"));
+    let (folder, faulty) = (folder.path(), entry("age_wraps"));
     faulty.build(folder);
     let found = faulty.check(folder, &["--corpus", "corpus"]);
     // So few steps find it only because the corpus comes first.
@@ -87,4 +87,17 @@ fn the_largest_size_that_a_library_takes_is_found_and_tested() {
     entry.build(folder.path());
     let report = entry.check(folder.path(), &["--steps", "20000"]);
     assert_eq!(report.coverage.topologies.iter().map(|size| size.processes).max(), Some(47));
+}
+
+#[test]
+fn a_long_cycle_keeps_only_the_rounds_that_it_needs() {
+    let folder = tempfile::tempdir().unwrap();
+    let faulty = entry("ticket_difference_overflows");
+    faulty.build(folder.path());
+    let trace = "priorities 1,1,1\nresources 1\nrequest 0 0\nrequest 1 0\nrepeat 40000\nrequest 2 0\nfree 2 0\nend\nrequest 2 0\nfree 0 0";
+    std::fs::write(folder.path().join("long.trace"), trace).unwrap();
+    let output = arbcheck(folder.path(), &["minimise", "vendor.so", "long.trace", "--spec", "fifo"]);
+    // The ticket must be 32,768 past the first waiter's.
+    let text = String::from_utf8_lossy(&output.stdout);
+    assert!(text.contains("trace: 65,53"), "{text}");
 }

@@ -113,3 +113,28 @@ fn the_workflow_runs_the_shim_or_the_rust_test() {
     assert!(workflow.contains("exec cargo test") && !workflow.contains("SUBJECT"), "{workflow}");
     assert!(read("fuzz/Cargo.toml").ends_with("\"my-bus\" = { path = \"..\" }\n"));
 }
+
+#[test]
+fn generated_files_get_arbcheck_from_where_the_project_does() {
+    for (dependency, install, nested) in [
+        ("", "--path ../arbcheck/harness", r#"path = "../../arbcheck/harness""#),
+        (
+            r#"arbcheck = { path = "a b", version = "1" }"#,
+            "--path 'a b'",
+            r#"path = "../a b", version = "1""#,
+        ),
+        (
+            r#"arbcheck = { git = "file:///a", rev = "1f" }"#,
+            "--git file:///a --rev 1f arbcheck",
+            r#"git = "file:///a", rev = "1f""#,
+        ),
+        (r#"arbcheck = "0.1""#, "--version 0.1 arbcheck", r#"version = "0.1""#),
+    ] {
+        let folder = tempfile::tempdir().unwrap();
+        let read = |name: &str| fs::read_to_string(folder.path().join(name)).unwrap();
+        fs::write(folder.path().join("Cargo.toml"), format!("[dev-dependencies]\n{dependency}")).unwrap();
+        assert!(arbcheck(folder.path(), &["init", "rust"]).status.success());
+        assert!(read(".github/workflows/arbcheck.yml").contains(&format!("INSTALL: \"{install}\"\n")));
+        assert!(read("fuzz/Cargo.toml").contains(&format!("arbcheck = {{ {nested}, default")));
+    }
+}

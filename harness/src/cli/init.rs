@@ -1,8 +1,10 @@
 //! `arbcheck init`: the files to start from, for a Rust arbiter or a common shape of C interface.
 
+use super::origin::Origin;
 use super::output::print;
 use crate::Error;
 use arbcheck_adapters::HEADER;
+use serde_json::Value;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -85,29 +87,38 @@ impl Init {
         let test = template!("conformance.rs").replace("{spec}", spec);
         let mut files =
             vec![("shim.c", shim.into()), ("arbcheck.h", HEADER.into()), ("tests/conformance.rs", test)];
-        files.extend(self.nightly.then(|| workflow(Some(&subject))));
+        files.extend(self.nightly.then(|| workflow(Some(&subject), &Origin::of(&self.manifest()))));
         let advice = "Replace the vendor_ names in shim.c with your own. Then, in its folder:";
         Scaffold { files, advice: format!("{advice}\n\n    arbcheck check {subject}") }
     }
 
     fn for_rust(&self) -> Scaffold {
-        let dependency = package_name(&self.dir).map(|name| format!("{name} = {{ path = \"..\" }}\n"));
-        let manifest = template!("rust/fuzz.toml").replace("{version}", env!("CARGO_PKG_VERSION"));
+        let own = self.manifest();
+        let name = own.get("package").and_then(|package| package.get("name")?.as_str());
+        let dependency = name.map(|name| format!("{} = {{ path = \"..\" }}\n", Value::from(name)));
+        let origin = Origin::of(&own);
+        let manifest = template!("rust/fuzz.toml").replace("{origin}", &origin.to_nested_keys());
         let files = vec![
             ("tests/arbiter/mod.rs", template!("rust/arbiter.rs").replace("{spec}", "fifo")),
             ("tests/conformance.rs", template!("rust/conformance.rs").into()),
             ("fuzz/Cargo.toml", manifest + &dependency.unwrap_or_default()),
             ("fuzz/fuzz_targets/arbiter.rs", template!("rust/fuzz_target.rs").into()),
-            workflow(None),
+            workflow(None, &origin),
         ];
         let advice = "Fill in tests/arbiter/mod.rs, and add arbcheck under [dev-dependencies]. Then:";
         Scaffold { files, advice: format!("{advice}\n\n    cargo test --test conformance") }
     }
+
+    /// That of the crate in the folder, or an empty one.
+    fn manifest(&self) -> toml::Table {
+        let text = fs::read_to_string(self.dir.join("Cargo.toml")).unwrap_or_default();
+        toml::from_str(&text).unwrap_or_default()
+    }
 }
 
 /// arbcheck's own workflow, turned to a C subject or else to the campaign of a Rust test.
-fn workflow(subject: Option<&str>) -> (&'static str, String) {
-    let (mut lines, install) = (Vec::<String>::new(), concat!("arbcheck@", env!("CARGO_PKG_VERSION")));
+fn workflow(subject: Option<&str>, origin: &Origin) -> (&'static str, String) {
+    let (mut lines, install) = (Vec::<String>::new(), Value::from(origin.to_arguments()));
     for line in template!("github.yml").lines().filter(|line| !line.starts_with("# To use it")) {
         let (indent, code) = line.split_at(line.len() - line.trim_start().len());
         match (code.split(' ').next(), subject) {
@@ -122,13 +133,6 @@ fn workflow(subject: Option<&str>) -> (&'static str, String) {
         }
     }
     (".github/workflows/arbcheck.yml", lines.join("\n") + "\n")
-}
-
-/// The name of the crate in the folder, if there is one.
-fn package_name(folder: &Path) -> Option<String> {
-    let manifest: toml::Table = toml::from_str(&fs::read_to_string(folder.join("Cargo.toml")).ok()?).ok()?;
-    let name = manifest.get("package")?.get("name")?.as_str()?;
-    Some(serde_json::Value::from(name).to_string())
 }
 
 fn create(path: &Path, text: &str) -> io::Result<()> {

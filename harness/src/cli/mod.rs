@@ -7,6 +7,7 @@ mod init;
 mod learn;
 mod monitor;
 mod options;
+mod origin;
 mod output;
 mod progress;
 mod report;

@@ -24,10 +24,10 @@ pub(super) struct Editor<'a> {
 }
 
 pub(super) const PASSES: [for<'a> fn(Editor<'a>) -> Candidates<'a>; 10] = [
-    |e| e.rounds(),
     |e| e.parts(),
     |e| e.merges(),
     |e| e.renamings(),
+    |e| e.rounds(),
     |e| e.chunks(),
     |e| e.pairs(),
     |e| e.fresh_endings(),

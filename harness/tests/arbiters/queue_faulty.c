@@ -114,7 +114,7 @@ static bool overtakes(const Waiter *later, const Waiter *earlier, int32_t holder
     return (int16_t)(later->ticket - earlier->ticket) < 0;
 #elif defined(OVERTAKEN_TICKET_OVERFLOWS)
     if (later->priority != earlier->priority) return later->priority > earlier->priority;
-    return (int8_t)(later->ticket - earlier->ticket) < 0;
+    return (int16_t)(later->ticket - earlier->ticket) < 0;
 #elif defined(POINTER_NEVER_MOVES)
     return later->process < earlier->process;
 #elif defined(POINTER_NEVER_WRAPS)

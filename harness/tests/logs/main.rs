@@ -96,9 +96,14 @@ fn a_queue_by_priority_asks_for_priorities() {
 fn a_forbidden_input_is_the_fault_of_the_client() {
     let log = csv("request 0 0; grant 0 0; free 1 0; request 1 0; grant 1 0");
     let report = judge(log, |log| log.spec("try-lock")).unwrap();
-    assert_eq!(report.findings.len(), 1);
-    assert_eq!(report.findings[0].violates, ["client-misuse"]);
-    assert_eq!(lines(&report.findings[0]), [2, 4]);
+    let [misuse, double_grant] = &report.findings[..] else { panic!("{report}") };
+    assert_eq!(misuse.violates, ["client-misuse"]);
+    assert_eq!(lines(misuse), [2, 4]);
+    assert!(
+        double_grant
+            .cause
+            .starts_with("Process 0 has held it since line 3. It follows a client's misuse at line 4")
+    );
 }
 
 #[test]

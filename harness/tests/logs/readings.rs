@@ -81,7 +81,7 @@ fn a_log_of_a_queue_is_pointed_to_a_spec_with_one() {
 
 #[test]
 fn all_unknown_events_can_be_ignored() {
-    let log = csv(&format!("started 0 0; {SOUND}; stopped - -"));
+    let log = csv(&format!("started 0 0; {}; stopped - -", crate::SOUND));
     assert!(judge(&log, |log| log).unwrap_err().to_string().contains("'ignore=*'"));
     assert_eq!(judge(&log, |log| log.event("ignore", "*")).unwrap().steps, 9);
 }

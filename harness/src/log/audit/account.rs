@@ -81,17 +81,29 @@ impl Audit<'_> {
     /// One for each kind of incident. The same on other resources are its symptoms.
     fn findings(&self, names: &Names, topology: &Topology) -> Vec<Finding> {
         let mut findings: Vec<Finding> = Vec::new();
-        for Incident { context, at, expected, rule, faults, .. } in &self.incidents {
+        for Incident { resource, context, at, expected, rule, faults, rival, .. } in &self.incidents {
             let mut last = Step {
                 expected: expected.iter().map(|expected| answer(&expected.replies)).collect(),
                 faults: faults.iter().map(|fault| self.fault(fault, names)).collect(),
                 ..step(at)
             };
-            let mut cause = String::new();
+            // Where replies lag, the free that ended the hold may not have been paired yet.
+            let mut cause =
+                rival.as_ref().filter(|_| !self.reading.deferred).map_or_else(String::new, |stay| {
+                    format!(
+                        "Process {} has held it since line {}. ",
+                        names.process(stay.process.into()),
+                        stay.since().line
+                    )
+                });
             if faults.is_empty() {
                 let detail = "the spec forbids this input here".into();
                 last.faults.push(reports::Fault { violates: MISUSE.into(), detail });
                 cause = format!("Process {} is at fault, not the arbiter.", names.process(at.input.process));
+            } else if let Some(line) = self.dossiers[*resource].misused.filter(|&line| line <= at.line()) {
+                cause += &format!(
+                    "It follows a client's misuse at line {line}, after which the spec promises nothing."
+                );
             }
             let rule = rule.map(|rule| (&self.spec.rules()[rule]).into());
             let violates: Vec<_> = last.faults.iter().map(|fault| fault.violates.clone()).collect();
@@ -100,7 +112,7 @@ impl Audit<'_> {
                 Some(known) => known.symptoms.push(trace),
                 None => findings.push(Finding {
                     rule,
-                    cause,
+                    cause: cause.trim_end().into(),
                     minimality: Minimality::LogExcerpt,
                     ..Finding::new(topology.clone(), trace)
                 }),

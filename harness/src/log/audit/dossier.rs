@@ -6,7 +6,7 @@ use crate::log::times::{Span, Stopwatch};
 use arbcheck_oracles::ltl::Monitors;
 use arbcheck_oracles::referee::Referee;
 use arbcheck_oracles::spec::Spec;
-use arbcheck_oracles::{InputKind, Process, ReplyKind};
+use arbcheck_oracles::{Input, InputKind, Process, ReplyKind};
 use smallvec::SmallVec;
 
 /// The most earlier inputs that a finding shows.
@@ -80,6 +80,18 @@ impl Dossier {
 
     pub fn context(&self) -> Vec<Exchange> {
         self.context.iter().map(|(exchange, _)| exchange.clone()).collect()
+    }
+
+    /// The holder, if the exchange grants the resource to another without ending that hold.
+    pub fn rival(&self, resource: usize, exchange: &Exchange) -> Option<&Stay> {
+        let holder = self.stays.iter().find(|stay| stay.holds)?;
+        let sends = |kind, to_holder: bool| {
+            (exchange.replies_on(resource))
+                .any(|(reply, _)| reply.kind == kind && (reply.process == holder.process.into()) == to_holder)
+        };
+        let ends = exchange.input == Input::free(holder.process.into(), resource as i32)
+            || sends(ReplyKind::REVOKE, true);
+        (sends(ReplyKind::GRANT, false) && !ends).then_some(holder)
     }
 
     #[inline(always)]

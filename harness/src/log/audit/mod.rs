@@ -21,7 +21,7 @@ use arbcheck_oracles::ltl::Symmetry;
 use arbcheck_oracles::referee::{Expected, Fault, Referee};
 use arbcheck_oracles::spec::Spec;
 use arbcheck_oracles::{Input, Topology};
-use dossier::{Dossier, Phase};
+use dossier::{Dossier, Phase, Stay};
 use exchange::Exchange;
 use holds::Watch;
 use lagging::Mailbox;
@@ -47,6 +47,8 @@ struct Incident {
     rule: Option<usize>,
     /// Empty if it is the input that was wrong.
     faults: Vec<Fault>,
+    /// A stay that goes on although another process is granted the resource here.
+    rival: Option<Stay>,
     /// Nobody had held or awaited the resource before.
     is_at_start: bool,
 }
@@ -210,7 +212,8 @@ impl<'a> Audit<'a> {
     fn incident(&self, resource: usize, at: &Exchange, faults: Vec<Fault>) -> Incident {
         let dossier = &self.dossiers[resource];
         let (context, is_at_start) = (dossier.context(), !dossier.was_used);
-        Incident { resource, context, at: at.clone(), expected: Vec::new(), rule: None, faults, is_at_start }
+        let (rival, at) = (dossier.rival(resource, at).cloned(), at.clone());
+        Incident { resource, context, at, expected: Vec::new(), rule: None, faults, rival, is_at_start }
     }
 
     /// After a forbidden input the spec has no say.
