@@ -86,8 +86,9 @@ impl Dossier {
     pub fn rival(&self, resource: usize, exchange: &Exchange) -> Option<&Stay> {
         let holder = self.stays.iter().find(|stay| stay.holds)?;
         let sends = |kind, to_holder: bool| {
-            (exchange.replies_on(resource))
-                .any(|(reply, _)| reply.kind == kind && (reply.process == holder.process.into()) == to_holder)
+            (exchange.replies_on(resource)).any(|(reply, _)| {
+                reply.kind == kind && (reply.process == i32::from(holder.process)) == to_holder
+            })
         };
         let ends = exchange.input == Input::free(holder.process.into(), resource as i32)
             || sends(ReplyKind::REVOKE, true);
