@@ -9,6 +9,7 @@ pub struct Error(pub String);
 
 impl Error {
     /// The system refused a process, a file descriptor or memory.
+    #[cfg(unix)]
     pub(crate) fn system(action: &str, cause: std::io::Error) -> Self {
         Self(format!(
             "cannot {action}: {cause}; check the limits on processes, files and memory (`ulimit -a`)"

@@ -39,6 +39,7 @@ pub fn catch_panic<T>(f: impl FnOnce() -> T) -> Result<T, String> {
 }
 
 /// Has panics printed again, in a fork that will never return to its parent's `catch_panic`.
+#[cfg(unix)]
 pub(crate) fn stop_catching() {
     CATCHING.set(false);
 }
