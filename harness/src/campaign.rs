@@ -178,6 +178,11 @@ impl<'a> Campaign<'a> {
 
     /// Completes each finding, now that the others are known.
     pub fn follow_up(&mut self) -> Result<(), Error> {
+        // What fails beside an accepted trace and without its cause must not pass as its consequence.
+        let accepted = self.docket.diagnoses().filter(|diagnosis| diagnosis.finding.is_accepted());
+        for source in Vec::from_iter(accepted.map(|it| it.surroundings(self.lab, self.space, 3))) {
+            self.run_whole(Batch::new("the inputs near an accepted finding", 0, source))?;
+        }
         for diagnosis in self.docket.diagnoses() {
             let others = Steering(
                 self.steering.0.iter().filter(|cause| !diagnosis.causes.contains(cause)).cloned().collect(),

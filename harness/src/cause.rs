@@ -11,7 +11,7 @@ use crate::steering::{Axis, Cause, Excess, Steering};
 use arbcheck_adapters::Phase;
 use arbcheck_oracles::spec::{Spec, State};
 use arbcheck_oracles::{Input, InputKind};
-use arbcheck_reports::Scenario;
+use arbcheck_reports::{Scenario, counted};
 use std::collections::BTreeMap;
 
 /// Smaller numbers and sizes are too common for a run to do without.
@@ -70,10 +70,22 @@ pub(crate) fn find(
         .or(firings.len().checked_sub(1));
     Ok(match culprit {
         Some(index) if failure.phase != Phase::Creating => {
-            (Cause::Rule { rule: firings[index].rule, times: times(index) }, firings[index].at + 1)
+            let (rule, times) = (firings[index].rule, times(index));
+            let besides = if times >= MANY_TIMES { company(&firings, rule, whole) } else { Vec::new() };
+            (Cause::Rule { rule, times, besides }, firings[index].at + 1)
         }
         _ => (Cause::Unavoidable, whole),
     })
+}
+
+/// The other rules that the trace fires before the input that shows the fault, and how often. That
+/// one rule fires a few times is too common a thing for every later run to do without.
+fn company(firings: &[Firing], culprit: usize, length: usize) -> Vec<(usize, u32)> {
+    let mut counts = BTreeMap::new();
+    for firing in firings.iter().filter(|firing| firing.rule != culprit && firing.at + 1 < length) {
+        *counts.entry(firing.rule).or_default() += 1;
+    }
+    counts.into_iter().collect()
 }
 
 /// The fewest inputs in flight that the failure needs, if one at a time is not enough.
@@ -185,6 +197,28 @@ fn detour(spec: &Spec, scenario: &Scenario, firings: &[Firing]) -> Option<usize>
 }
 
 impl Cause {
+    /// What a search leaves out in order to avoid the cause.
+    pub(crate) fn avoided(&self, spec: &Spec) -> String {
+        match self {
+            Self::Invalid(axis, _) => format!("some invalid {} numbers", axis.words().0),
+            Self::Number(axis, number) => format!("{} from number {number} up", axis.words().1),
+            Self::Size(axis, size) => format!("topologies of {size} or more {}", axis.words().1),
+            Self::Priority(priority) => format!("priorities from {priority} up"),
+            Self::Rule { rule, times, besides } => {
+                let firing = |&(rule, times): &(usize, u32)| {
+                    format!("`{}` has applied {}", spec.rules()[rule].name, counted(times.into(), "time"))
+                };
+                let all: Vec<_> = [(*rule, *times)].iter().chain(besides).map(firing).collect();
+                format!("runs in which {}", all.join(" and "))
+            }
+            Self::Step(InputKind::Fork) => "calls that overlap".into(),
+            Self::Step(_) => "frees from inside a reply".into(),
+            Self::Backlog(inputs) => format!("{inputs} or more inputs in flight"),
+            Self::Length(inputs) => format!("runs of {inputs} or more inputs"),
+            Self::Unavoidable => "every run".into(),
+        }
+    }
+
     /// The cause in one sentence. `at` is how many of the trace's `length` inputs bring it about.
     pub(crate) fn explain(&self, spec: &Spec, at: usize, length: usize) -> String {
         match *self {
@@ -196,7 +230,7 @@ impl Cause {
             Self::Priority(priority) => format!(
                 "It needs priority {priority}. An arbiter that is not meant to take that must decline the topology."
             ),
-            Self::Rule { rule, times } => {
+            Self::Rule { rule, times, .. } => {
                 let name = &spec.rules()[rule].name;
                 match times {
                     1 if at == length => format!("The implementation departs from the rule `{name}`."),

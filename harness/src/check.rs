@@ -254,7 +254,7 @@ impl<'a> Check<'a> {
         self.hosted(|built, settings, hosting| built.learn(settings, hosting, Caller::Rust))
     }
 
-    /// Runs the check, and returns its report if the implementation conforms.
+    /// Runs the check, and prints and returns its report if the implementation conforms.
     ///
     /// # Panics
     ///
@@ -263,6 +263,8 @@ impl<'a> Check<'a> {
     pub fn assert_conforms(self) -> Report {
         let report = or_panic(self.run());
         assert!(report.verdict == Verdict::Pass, "\n{report}");
+        // A pass has news too, such as an accepted finding that is now fixed.
+        println!("{report}");
         report
     }
 

@@ -5,12 +5,11 @@ use crate::kinship::{self, Mark, Outline};
 use crate::lab::{Errand, Failure, Lab};
 use crate::minimise::Minimiser;
 use crate::neighbourhood::continuations;
-use crate::sources::{Lazy, Run};
+use crate::sources::{Lazy, Run, Source};
 use crate::space::Space;
 use crate::steering::{Cause, Steering};
 use crate::{Error, cause};
 use arbcheck_reports::{Fault, Finding, Minimality, Replays, RuleRef, Scenario, Step};
-use std::borrow::Cow;
 use std::time::{Duration, Instant};
 
 /// Fresh replays that a steady failure must survive, and that measure the rate of another.
@@ -18,11 +17,15 @@ const STEADY_REPLAYS: u32 = 8;
 const RATE_REPLAYS: u32 = 100;
 /// Bounds how often a candidate is played for an intermittent fault.
 const MOST_TRIES: usize = 400;
-/// The search for consequences tries this many continuations, within this time for each property.
+/// The search for consequences tries this many continuations, within these limits for each property.
 const CONTINUATIONS: usize = 1_500;
+const FOLLOW_UP_STEPS: u64 = 400_000;
 const FOLLOW_UP: Duration = Duration::from_secs(2);
 /// Past this, a second trace with another last input costs more than it tells.
 const LONGEST_WITH_SYMPTOMS: usize = 1_000;
+/// To avoid runs shorter than this would leave little to test, so a short trace gets so many other causes first.
+const LONG_RUN: usize = 16;
+const MOST_CAUSES: usize = 4;
 
 pub(crate) struct Diagnosis {
     pub finding: Finding,
@@ -119,7 +122,8 @@ impl Diagnosis {
         let new: Vec<_> = violates.into_iter().filter(|name| !self.finding.violates.contains(name)).collect();
         self.finding.violates.extend(new);
         self.finding.symptoms.extend([trace].into_iter().chain(symptoms));
-        if self.marks.contains(&Mark::Accumulation) {
+        let is_long = self.failure.scenario.inputs.len() >= LONG_RUN;
+        if self.marks.contains(&Mark::Accumulation) && (is_long || self.causes.len() > MOST_CAUSES) {
             self.blame_length();
         }
     }
@@ -127,6 +131,20 @@ impl Diagnosis {
     /// When no one rule accounts for what fills up, only short runs avoid it.
     fn blame_length(&mut self) {
         self.causes.push(Cause::Length(self.failure.scenario.inputs.len()));
+    }
+
+    /// Each continuation up to a length: after the whole trace, and then after the onset of its cause.
+    pub fn surroundings(&self, lab: &Lab, space: &Space, length: usize) -> impl Source + use<> {
+        let most = if lab.resets() { CONTINUATIONS } else { 50 };
+        let (topology, ends) = continuations(&lab.spec, space, &self.failure.scenario, length, most);
+        let inputs = self.failure.scenario.inputs.clone();
+        let cuts = [inputs.len(), self.onset.min(inputs.len().saturating_sub(1))];
+        // Those of a long trace cost as much as a whole check.
+        let runs = (2 * ends.len()).min(FOLLOW_UP_STEPS as usize / (inputs.len() + 1) + 2);
+        Lazy(runs, move |index: usize| {
+            let inputs = [&inputs[..cuts[index % 2]], &ends[index / 2]].concat();
+            Some(Run::from(Scenario { topology: topology.clone(), inputs }))
+        })
     }
 
     /// Looks for guarantees that the fault goes on to break, and for its other symptoms.
@@ -137,24 +155,12 @@ impl Diagnosis {
         }
         let inputs = &self.failure.scenario.inputs;
         // Outside the spec nothing steers, so a long continuation could run into another finding.
-        let depth = if others.is_empty() { 3 } else { 1 };
-        let most = if lab.resets() { CONTINUATIONS } else { 50 };
-        let (topology, ends) = continuations(&lab.spec, space, &self.failure.scenario, depth, most);
-        let stems = [&inputs[..], &inputs[..self.onset.min(inputs.len().saturating_sub(1))]];
-        let source = Lazy(2 * ends.len(), |index: usize| {
-            let script = [stems[index % 2], &ends[index / 2]].concat();
-            Some(Run {
-                topology: Cow::Owned(topology.clone()),
-                script: script.into(),
-                walk: None,
-                workload: None,
-            })
-        });
-        let budget = || Budget { steps: 400_000, deadline: Instant::now() + FOLLOW_UP };
+        let source = self.surroundings(lab, space, if others.is_empty() { 3 } else { 1 });
+        let budget = || Budget { steps: FOLLOW_UP_STEPS, deadline: Instant::now() + FOLLOW_UP };
         let hunt = |seek, first| {
             lab.hunt(
                 &Errand {
-                    runs: first..2 * ends.len(),
+                    runs: first..source.runs(),
                     budget: budget(),
                     tries: self.tries.min(8),
                     ..Errand::new(&source, others, seek)
@@ -195,9 +201,8 @@ impl Diagnosis {
         }
 
         // Where the trace fails later than its cause, other inputs in that place may fail too.
-        let siblings = Lazy(ends.iter().take_while(|end| end.len() < 2).count(), |index| {
-            crate::sources::Source::run(&source, 2 * index + 1).map(Run::into_owned)
-        });
+        let near = self.surroundings(lab, space, 1);
+        let siblings = Lazy(near.runs() / 2, |index| near.run(2 * index + 1).map(Run::into_owned));
         let has_siblings =
             (self.onset + 1..=LONGEST_WITH_SYMPTOMS).contains(&inputs.len()) && self.tries == 1;
         let mut next = if has_siblings { 0 } else { siblings.0 };

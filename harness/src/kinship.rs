@@ -60,7 +60,7 @@ pub(crate) fn marks(
     cause: &Cause,
     onset: usize,
 ) -> Vec<Mark> {
-    let (Cause::Rule { rule, times }, Some(last)) = (cause, trace.last()) else { return Vec::new() };
+    let (Cause::Rule { rule, times, .. }, Some(last)) = (cause, trace.last()) else { return Vec::new() };
     if *times >= MANY_TIMES {
         return vec![Mark::Accumulation];
     }

@@ -11,7 +11,7 @@ use arbcheck_oracles::ltl::Symmetry;
 use arbcheck_oracles::spec::Spec;
 use arbcheck_oracles::suite::Suite;
 use arbcheck_oracles::{Input, InputKind, Process, Topology};
-use arbcheck_reports::Scenario;
+use arbcheck_reports::{Scenario, counted};
 use std::borrow::Cow;
 use std::iter::once_with;
 use std::rc::Rc;
@@ -215,9 +215,10 @@ impl Plan {
             false => "",
         };
         let (n, m, states) = (stage.topology.processes(), stage.topology.resources(), suite.states());
+        let more = counted(k as u64, "state");
         let sentence = format!(
             "On resource 0 of {n} x {m}, every sequence of inputs from processes {processes} (priorities {priorities}) gets \
-             the spec's replies, provided that the implementation is deterministic and has at most {k} states more than \
+             the spec's replies, provided that the implementation is deterministic and has at most {more} more than \
              the spec's {states} there{counting}."
         );
         let name = format!("the complete suite for {} processes and {k} extra states", cast.len());

@@ -173,11 +173,11 @@ impl Session<'_> {
 
     fn conclude(&self, lab: &Lab, campaign: Campaign) -> Result<Report, Error> {
         let Campaign { ledger, docket, guarantees, left_out, unfinished, .. } = campaign;
-        let Closed { findings, fixed, notes } = docket.close(self.replay_hint)?;
+        let Closed { findings, fixed, notes, left_out: avoided } = docket.close(self.replay_hint)?;
         let guarantees =
             guarantees.into_iter().filter(|_| findings.is_empty()).map(|each| each.sentence).collect();
         let mut report = Report { guarantees, notes, fixed, ..summarise_runs(&lab.spec, &ledger, findings) };
-        report.left_out.splice(..0, left_out);
+        report.left_out.splice(..0, avoided.into_iter().chain(left_out));
         if unfinished && report.verdict == Verdict::Pass {
             report.verdict = Verdict::Inconclusive;
         }

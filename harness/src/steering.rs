@@ -84,8 +84,8 @@ pub(crate) enum Cause {
     Size(Axis, i32),
     /// Have a process with a priority this large.
     Priority(u32),
-    /// Fire this rule so many times.
-    Rule { rule: usize, times: u32 },
+    /// Fire this rule so many times, and each of those `besides` as often as it says.
+    Rule { rule: usize, times: u32, besides: Vec<(usize, u32)> },
     /// Overlap calls, or answer from inside a reply.
     Step(InputKind),
     /// Send so many inputs before a deferred arbiter has caught up.
@@ -145,7 +145,8 @@ impl Steering {
 
     fn count(&self, rules: &[usize], fired: &mut [u32]) -> bool {
         rules.iter().for_each(|&rule| fired[rule] += 1);
-        let reached = |cause: &Cause| matches!(*cause, Cause::Rule { rule, times } if fired[rule] >= times);
+        let has_fired = |&(rule, times): &(usize, u32)| fired[rule] >= times;
+        let reached = |cause: &Cause| matches!(cause, Cause::Rule { rule, times, besides } if has_fired(&(*rule, *times)) && besides.iter().all(has_fired));
         let allowed = !self.0.iter().any(reached);
         if !allowed {
             rules.iter().for_each(|&rule| fired[rule] -= 1);

@@ -105,7 +105,7 @@ fn an_accepted_finding_stays_in_the_report_and_covers_nothing_else() {
     let (folder, list) = (folder.path(), folder.path().join("corpus/accepted.toml"));
     let draft = night(folder, &[]).findings.remove(0).accept;
     fs::write(&list, &draft).unwrap();
-    assert!(complaint(arbcheck(folder, &NIGHT)).contains("accepted.toml:4: the reason is empty"));
+    assert!(complaint(arbcheck(folder, &NIGHT)).contains("accepted.toml:5: the reason is empty"));
 
     let entry = draft.replace("reason = \"\"", "reason = \"harmless\"");
     fs::write(&list, &entry).unwrap();
@@ -127,7 +127,27 @@ fn an_accepted_finding_stays_in_the_report_and_covers_nothing_else() {
     );
 
     rebuild(folder, &[]);
-    assert!(night(folder, &[]).fixed.iter().any(|fixed| fixed.place == "corpus/accepted.toml:2"));
+    assert!(night(folder, &[]).fixed.iter().any(|fixed| fixed.place == "corpus/accepted.toml:3"));
+}
+
+#[test]
+fn an_accepted_fault_in_a_queue_hides_no_other_fault_of_long_queues() {
+    let folder = tempfile::tempdir().unwrap();
+    let (folder, source) = (folder.path(), root().join("tests/arbiters/queue_faulty.c"));
+    let check = |faults: &[&str]| {
+        compile(&source, faults, folder);
+        report(arbcheck(
+            folder,
+            &["check", "vendor.so", "--spec=fifo", "--corpus=.", "--steps=60000", "--seed=1", "--json=-"],
+        ))
+    };
+    let draft = check(&["-DWITHDRAWAL_SWAPS_LAST"]).findings.remove(0).accept;
+    fs::write(folder.join("accepted.toml"), draft.replace("reason = \"\"", "reason = \"harmless\"")).unwrap();
+    let accepted = check(&["-DWITHDRAWAL_SWAPS_LAST"]);
+    assert_eq!(accepted.verdict, Verdict::Pass, "{accepted}");
+    assert!(accepted.left_out[0].contains("`withdraw` has applied 1 time"), "{accepted}");
+    let both = check(&["-DWITHDRAWAL_SWAPS_LAST", "-DFORGETS_NINTH_WAITER"]);
+    assert_eq!(statuses(&both), [FindingStatus::New, FindingStatus::Accepted], "{both}");
 }
 
 #[test]

@@ -15,6 +15,8 @@ macro_rules! template {
     };
 }
 
+const WORKFLOW: &str = ".github/workflows/arbcheck.yml";
+
 #[derive(clap::Args)]
 pub struct Init {
     /// How the library reports a grant, or rust
@@ -79,6 +81,12 @@ impl Init {
             })?;
             message += &format!("wrote {shown}\n");
         }
+        if files.iter().any(|(path, _)| path.ends_with(WORKFLOW)) {
+            let origin = Origin::of(&self.manifest()).to_arguments();
+            message += &format!(
+                "\nThe workflow runs `cargo install {origin}`. Change its INSTALL if CI cannot reach that.\n"
+            );
+        }
         print(format!("{message}\n{advice}\n"))
     }
 
@@ -105,7 +113,8 @@ impl Init {
             ("fuzz/fuzz_targets/arbiter.rs", template!("rust/fuzz_target.rs").into()),
             workflow(None, &origin),
         ];
-        let advice = "Fill in tests/arbiter/mod.rs, and add arbcheck under [dev-dependencies]. Then:";
+        let advice =
+            "Fill in tests/arbiter/mod.rs, with arbcheck under [dev-dependencies]. Then, here and in CI:";
         Scaffold { files, advice: format!("{advice}\n\n    cargo test --test conformance") }
     }
 
@@ -132,7 +141,7 @@ fn workflow(subject: Option<&str>, origin: &Origin) -> (&'static str, String) {
             _ => lines.push(line.into()),
         }
     }
-    (".github/workflows/arbcheck.yml", lines.join("\n") + "\n")
+    (WORKFLOW, lines.join("\n") + "\n")
 }
 
 fn create(path: &Path, text: &str) -> io::Result<()> {

@@ -71,6 +71,8 @@ impl Acceptance {
     pub fn draft(finding: &Finding) -> String {
         // JSON's escapes are TOML's too.
         let [trace, shows] = [finding.scenario().to_line(), finding.shows()].map(serde_json::Value::from);
-        format!("[[accept]]\ntrace = {trace}\nshows = {shows}\nreason = \"\"\n")
+        format!(
+            "# Add this to {FILE} in the corpus.\n[[accept]]\ntrace = {trace}\nshows = {shows}\nreason = \"\"\n"
+        )
     }
 }

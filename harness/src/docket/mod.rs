@@ -10,7 +10,7 @@ use crate::lab::{Errand, Failure, Lab, Outcome};
 use crate::session::fits;
 use crate::settings::{Replay, Settings};
 use crate::space::Space;
-use crate::steering::Steering;
+use crate::steering::{Cause, Steering};
 use accepted::Acceptance;
 use arbcheck_oracles::spec::Spec;
 use arbcheck_reports::{Finding, FindingStatus, Fixed, Scenario};
@@ -47,6 +47,8 @@ pub(crate) struct Closed {
     pub findings: Vec<Finding>,
     pub fixed: Vec<Fixed>,
     pub notes: Vec<String>,
+    /// What the search has left out for the sake of accepted findings.
+    pub left_out: Vec<String>,
 }
 
 impl<'a> Docket<'a> {
@@ -218,13 +220,18 @@ impl<'a> Docket<'a> {
                 fixed.push(Fixed { place, trace: scenario.to_line() });
             }
         }
+        let accepted =
+            self.entries.iter().map(|entry| &entry.diagnosis).filter(|it| it.finding.is_accepted());
+        let avoided =
+            |cause: &Cause| format!("{}, to avoid an accepted finding", cause.avoided(&self.lab.spec));
+        let left_out = accepted.flat_map(|diagnosis| diagnosis.causes.iter().map(avoided)).collect();
         let finish = |Entry { diagnosis: Diagnosis { finding, .. }, file, .. }| Finding {
             replay: hint(&file.map_or_else(|| Replay::Text(finding.scenario().to_line()), Replay::File)),
             ..finding
         };
         let mut findings: Vec<_> = self.entries.drain(..).map(finish).collect();
         findings.sort_by_key(Finding::rank);
-        Ok(Closed { findings, fixed, notes: self.notes })
+        Ok(Closed { findings, fixed, notes: self.notes, left_out })
     }
 }
 

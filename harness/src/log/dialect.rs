@@ -27,6 +27,8 @@ pub(super) enum Meaning {
     Input(InputKind),
     Reply(ReplyKind),
     Ignore,
+    /// A word with no meaning, where all such are ignored.
+    Unknown,
 }
 
 impl Meaning {
@@ -116,7 +118,7 @@ impl Dialect {
         let folded = fold(&event);
         let find =
             |wanted: &str| self.words.iter().find(|(word, _)| word == wanted).map(|&(_, meaning)| meaning);
-        let others = || find(ALL_OTHERS).filter(|&meaning| meaning == Meaning::Ignore);
+        let others = || (find(ALL_OTHERS) == Some(Meaning::Ignore)).then_some(Meaning::Unknown);
         find(&folded).or_else(others).ok_or_else(|| self.unknown(&event))
     }
 

@@ -6,6 +6,10 @@ use super::records::Record;
 use super::roll::Roll;
 use super::spellings::Spellings;
 use arbcheck_oracles::{Input, Reply};
+use arbcheck_reports::counted;
+use std::collections::BTreeSet;
+
+const MOST_UNKNOWN: usize = 12;
 
 #[derive(Clone, Copy)]
 pub(super) enum Event {
@@ -24,6 +28,9 @@ pub(super) struct Entries<'a> {
     pub rolls: Rolls,
     /// A last line that was cut short, and left out.
     pub torn: Option<u64>,
+    /// The lines with an unknown event, and the first few such words.
+    skipped: u64,
+    unknown: BTreeSet<String>,
     meanings: Spellings<Meaning>,
     processes: Spellings<i32>,
     resources: Spellings<i32>,
@@ -35,7 +42,17 @@ impl<'a> Entries<'a> {
     pub fn new(rolls: Rolls, dialect: &'a Dialect) -> Self {
         let (meanings, processes, resources) =
             (Spellings::new(Meaning::Ignore), Spellings::new(0), Spellings::new(0));
-        Self { dialect, rolls, torn: None, meanings, processes, resources, last_resource: -1 }
+        Self {
+            dialect,
+            rolls,
+            torn: None,
+            skipped: 0,
+            unknown: BTreeSet::new(),
+            meanings,
+            processes,
+            resources,
+            last_resource: -1,
+        }
     }
 
     /// `None` for a record that does not concern the arbiter.
@@ -60,7 +77,26 @@ impl<'a> Entries<'a> {
             Meaning::Input(kind) => Some(Event::Input(Input { kind, process, resource })),
             Meaning::Reply(kind) => Some(Event::Reply(Reply { kind, process, resource })),
             Meaning::Ignore => None,
+            Meaning::Unknown => {
+                self.skip(tidy(record.event));
+                None
+            }
         })
+    }
+
+    #[cold]
+    fn skip(&mut self, word: &[u8]) {
+        self.skipped += 1;
+        if self.unknown.len() < MOST_UNKNOWN && !word.is_empty() {
+            self.unknown.insert(format!("`{:.40}`", String::from_utf8_lossy(word)));
+        }
+    }
+
+    /// A word that was meant to be mapped may be among those skipped.
+    pub fn note(&self) -> Option<String> {
+        let (lines, words) = (counted(self.skipped, "line"), Vec::from_iter(self.unknown.clone()).join(", "));
+        let such_as = if words.is_empty() { "" } else { ", such as " };
+        (self.skipped > 0).then(|| format!("Skipped {lines} with an unknown event{such_as}{words}."))
     }
 
     /// Whether a line without an end lacks a field, or stops at what may be only the start of one.

@@ -143,7 +143,8 @@ pub(crate) fn queues(space: &Space, withdrawal: bool) -> Vec<Scenario> {
 }
 
 /// Long stretches of time, for a spec that has ticks: before each step of the longest way to a
-/// timed rule, and so that an 8-bit or a 16-bit clock wraps while that way is taken.
+/// timed rule, so that an 8-bit or a 16-bit clock wraps while that way is taken, and with that way
+/// taken again and again, so that every tick counts.
 pub(crate) fn long_waits(spec: &Spec, topology: &Topology) -> Vec<Vec<Input>> {
     const LONGEST: usize = 300;
     let ways = (0..spec.rules().len()).filter_map(|rule| routes(spec, topology, rule, 1, LONGEST).next());
@@ -155,5 +156,8 @@ pub(crate) fn long_waits(spec: &Spec, topology: &Topology) -> Vec<Vec<Input>> {
     let wraps =
         [1usize << 8, 1 << 16].into_iter().flat_map(|period| [period - 1, period.saturating_sub(ticks)]);
     let later = (1..way.len()).filter(|&at| way[at].kind.is_call()).take(2);
-    wraps.map(|ticks| pausing(0, ticks)).chain(later.map(|at| pausing(at, 66_000))).collect()
+    let senders = way.iter().filter(|input| input.kind == InputKind::Request);
+    let round: Vec<_> = way.iter().copied().chain(senders.rev().map(|input| free(input.process))).collect();
+    let pauses = wraps.map(|ticks| pausing(0, ticks)).chain(later.map(|at| pausing(at, 66_000)));
+    pauses.chain([round.repeat((66_000 / ticks).max(300))]).collect()
 }

@@ -8,7 +8,8 @@
 #include "arbcheck.h"
 
 #if defined(LEASE_EVICTS_EARLY) || defined(LEASE_TIMER_NOT_RESET) || defined(LEASE_ENDS_ON_WITHDRAWAL) || \
-    defined(LEASE_ONE_EVICTION_A_TICK) || defined(LEASE_CLOCK_WRAPS) || defined(LEASE_EVICTS_THE_UNDISTURBED)
+    defined(LEASE_ONE_EVICTION_A_TICK) || defined(LEASE_CLOCK_WRAPS) || defined(LEASE_EVICTS_THE_UNDISTURBED) || \
+    defined(LEASE_SKIPS_A_TICK)
 #define EVICTS
 #endif
 #if defined(EVICTS) || defined(RESCINDS_TWICE) || defined(RESCIND_OUTLIVES_HOLD)
@@ -91,6 +92,17 @@ static void withdraw(Resource *r, int32_t process) {
 #ifdef WITHDRAWAL_CUTS_LIST
     /* As if the predecessor's link were set to NULL, which is right for the last waiter only. */
     while (link != &r->waiters && *link) take(link);
+#endif
+#ifdef WITHDRAWAL_SWAPS_LAST
+    /* As an array does that moves its last item into the gap. */
+    Waiter **last = link;
+    while (*last && (*last)->next) last = &(*last)->next;
+    if (last != link) {
+        Waiter *moved = *last;
+        *last = NULL;
+        moved->next = *link;
+        *link = moved;
+    }
 #endif
 #ifdef LEASE_ENDS_ON_WITHDRAWAL
     if (!r->waiters) r->timing = false;
@@ -216,6 +228,9 @@ int32_t arbcheck_free(void *arbiter, int32_t process, int32_t resource, arbcheck
 int32_t arbcheck_tick(void *arbiter, arbcheck_sink *sink) {
     Arbiter *a = arbiter;
     a->now++;
+#ifdef LEASE_SKIPS_A_TICK
+    if (a->now == 1000) return ARBCHECK_OK;
+#endif
     for (int32_t resource = 0; (uint32_t)resource < a->resources; resource++) {
         Resource *r = &a->resource[resource];
         bool due = r->timing && ++r->ticks >= LEASE_TICKS;

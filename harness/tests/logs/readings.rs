@@ -83,7 +83,9 @@ fn a_log_of_a_queue_is_pointed_to_a_spec_with_one() {
 fn all_unknown_events_can_be_ignored() {
     let log = csv(&format!("started 0 0; {}; stopped - -", crate::SOUND));
     assert!(judge(&log, |log| log).unwrap_err().to_string().contains("'ignore=*'"));
-    assert_eq!(judge(&log, |log| log.event("ignore", "*")).unwrap().steps, 9);
+    let report = judge(&log, |log| log.event("ignore", "*")).unwrap();
+    assert_eq!(report.steps, 9);
+    assert!(report.notes.concat().contains("2 lines with an unknown event, such as `started`, `stopped`"));
 }
 
 #[test]

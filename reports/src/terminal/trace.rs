@@ -7,6 +7,8 @@ use crate::synopsis::clip;
 use anstyle::Style;
 use std::fmt;
 
+const WIDEST_COLUMN: usize = 80;
+
 enum Row {
     /// The number, the input, the expected answer, the observed one, and remarks.
     Cells([String; 5], Style),
@@ -66,7 +68,8 @@ impl Page<'_> {
                 Row::Cells(cells, _) => cells[column].chars().count(),
                 Row::Remark(..) => 0,
             };
-            rows.iter().map(width).max().unwrap_or(0)
+            // A very long cell runs over, and so does not widen every row.
+            rows.iter().map(width).filter(|&width| width <= WIDEST_COLUMN).max().unwrap_or(0)
         };
         let [gutter, inputs, expectations, observations] = [0, 1, 2, 3].map(width);
         for row in rows {

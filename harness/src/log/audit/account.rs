@@ -69,7 +69,7 @@ impl Audit<'_> {
         report
             .notes
             .extend(self.survey.iter().filter(|_| !self.holds_alone()).flat_map(|it| it.note(processes)));
-        report.notes.extend(processes.note().into_iter().chain(resources.note()));
+        report.notes.extend([log.note(), processes.note(), resources.note()].into_iter().flatten());
         report.notes.extend(self.stopwatch.notes().chain(self.hints()));
         Report { names, ..report }
     }
