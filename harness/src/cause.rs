@@ -1,10 +1,11 @@
 //! Finds what a minimal trace needs in order to fail, which is what its other symptoms need too.
 
 use crate::Error;
+use crate::docket::until_failure;
 use crate::judge::Seek;
 use crate::kinship::MANY_TIMES;
 use crate::lab::{Errand, Failure, Lab};
-use crate::minimise::used;
+use crate::minimise::{Editor, used};
 use crate::rehearsal::{Firing, Rehearsal};
 use crate::space::Space;
 use crate::steering::{Axis, Cause, Excess, Steering};
@@ -52,6 +53,11 @@ pub(crate) fn find(
     {
         return Ok((Cause::Priority(highest), whole));
     }
+    for axis in Axis::BOTH {
+        if needs_the_last(lab, space, scenario, axis)? {
+            return Ok((Cause::Last(axis), whole));
+        }
+    }
     if let Some(backlog) = backlog(lab, failure)? {
         return Ok((Cause::Backlog(backlog), whole));
     }
@@ -64,18 +70,41 @@ pub(crate) fn find(
     }
     let times =
         |upto: usize| firings[..=upto].iter().filter(|other| other.rule == firings[upto].rule).count() as u32;
+    let spread = used(scenario, Axis::Resource).len() > 1;
     let culprit = accumulation(scenario, &firings, MANY_TIMES as usize)
         .or_else(|| detour(&lab.spec, scenario, &firings))
-        .or_else(|| accumulation(scenario, &firings, 2).filter(|_| used(scenario, Axis::Resource).len() > 1))
+        .or_else(|| accumulation(scenario, &firings, 2).filter(|_| spread))
         .or(firings.len().checked_sub(1));
     Ok(match culprit {
         Some(index) if failure.phase != Phase::Creating => {
             let (rule, times) = (firings[index].rule, times(index));
             let besides = if times >= MANY_TIMES { company(&firings, rule, whole) } else { Vec::new() };
-            (Cause::Rule { rule, times, besides }, firings[index].at + 1)
+            (Cause::Rule { rule, times, besides, spread }, firings[index].at + 1)
         }
         _ => (Cause::Unavoidable, whole),
     })
+}
+
+/// Whether the trace passes on a larger topology, and fails again once it uses the last number there.
+fn needs_the_last(lab: &Lab, space: &Space, scenario: &Scenario, axis: Axis) -> Result<bool, Error> {
+    /// So that an intermittent fault does not look like one.
+    const ROUNDS: usize = 4;
+    let (numbers, last) = (used(scenario, axis), axis.count(&scenario.topology) - 1);
+    // Two more, since the fault may also need the count to be odd.
+    let with_last_at = |place| {
+        let map =
+            numbers.iter().map(|&number| (number, if number == last { place } else { number })).collect();
+        Editor { spec: &lab.spec, space, scenario }.renamed(axis, &map, last + 3)
+    };
+    let Some((inside, at_the_end)) = with_last_at(last).zip(with_last_at(last + 2)) else { return Ok(false) };
+    let fails =
+        |scenario| Ok::<_, Error>(until_failure(lab, scenario, &Steering::default(), 1)?.failure.is_some());
+    for _ in 0..ROUNDS {
+        if !numbers.contains(&last) || fails(&inside)? || !fails(&at_the_end)? {
+            return Ok(false);
+        }
+    }
+    Ok(true)
 }
 
 /// The other rules that the trace fires before the input that shows the fault, and how often. That
@@ -204,12 +233,17 @@ impl Cause {
             Self::Number(axis, number) => format!("{} from number {number} up", axis.words().1),
             Self::Size(axis, size) => format!("topologies of {size} or more {}", axis.words().1),
             Self::Priority(priority) => format!("priorities from {priority} up"),
-            Self::Rule { rule, times, besides } => {
+            Self::Last(axis) => format!("the last {} of each topology", axis.words().0),
+            Self::Rule { rule, times, besides, spread } => {
                 let firing = |&(rule, times): &(usize, u32)| {
                     format!("`{}` has applied {}", spec.rules()[rule].name, counted(times.into(), "time"))
                 };
                 let all: Vec<_> = [(*rule, *times)].iter().chain(besides).map(firing).collect();
-                format!("runs in which {}", all.join(" and "))
+                format!(
+                    "runs {}in which {}",
+                    if *spread { "on several resources " } else { "" },
+                    all.join(" and ")
+                )
             }
             Self::Step(InputKind::Fork) => "calls that overlap".into(),
             Self::Step(_) => "frees from inside a reply".into(),
@@ -225,6 +259,9 @@ impl Cause {
             Self::Invalid(axis, _) => format!("It needs an invalid {} number.", axis.words().0),
             Self::Number(axis, number) => {
                 format!("It needs {} {number}; with smaller numbers the same inputs pass.", axis.words().0)
+            }
+            Self::Last(axis) => {
+                format!("It needs the last {}; on a larger topology the same inputs pass.", axis.words().0)
             }
             Self::Size(axis, size) => format!("It needs a topology of {size} {}.", axis.words().1),
             Self::Priority(priority) => format!(

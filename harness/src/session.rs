@@ -177,8 +177,12 @@ impl Session<'_> {
         let guarantees =
             guarantees.into_iter().filter(|_| findings.is_empty()).map(|each| each.sentence).collect();
         let mut report = Report { guarantees, notes, fixed, ..summarise_runs(&lab.spec, &ledger, findings) };
+        // An accepted fault can bar the way to most of the spec.
+        let cells = &report.coverage.cells;
+        let is_barred =
+            !avoided.is_empty() && 2 * cells.iter().filter(|cell| cell.hits == 0).count() > cells.len();
         report.left_out.splice(..0, avoided.into_iter().chain(left_out));
-        if unfinished && report.verdict == Verdict::Pass {
+        if (unfinished || is_barred) && report.verdict == Verdict::Pass {
             report.verdict = Verdict::Inconclusive;
         }
         Ok(report)

@@ -80,12 +80,15 @@ pub(crate) enum Cause {
     Invalid(Axis, Vec<Excess>),
     /// Use a number this large.
     Number(Axis, i32),
+    /// Use the topology's last number.
+    Last(Axis),
     /// Be on a topology this large.
     Size(Axis, i32),
     /// Have a process with a priority this large.
     Priority(u32),
-    /// Fire this rule so many times, and each of those `besides` as often as it says.
-    Rule { rule: usize, times: u32, besides: Vec<(usize, u32)> },
+    /// Fire this rule so many times, and each of those `besides` as often as it says. If it is
+    /// `spread`, use more than one resource too.
+    Rule { rule: usize, times: u32, besides: Vec<(usize, u32)>, spread: bool },
     /// Overlap calls, or answer from inside a reply.
     Step(InputKind),
     /// Send so many inputs before a deferred arbiter has caught up.
@@ -120,6 +123,7 @@ impl Steering {
             && self.0.iter().any(|cause| match *cause {
                 Cause::Invalid(axis, ref kinds) => Excess::of(axis.of(input), axis.count(topology))
                     .is_some_and(|excess| kinds.contains(&excess)),
+                Cause::Last(axis) => axis.of(input) == axis.count(topology) - 1,
                 Cause::Number(axis, number) => (number..axis.count(topology)).contains(&axis.of(input)),
                 _ => false,
             })
@@ -137,20 +141,46 @@ impl Steering {
         self.0.contains(&Cause::Step(input.kind))
     }
 
-    /// Adds the rules to those `fired`, unless that would bring about a cause.
+    /// Adds the input and its rules to the course, unless that would bring about a cause.
     #[inline(always)]
-    pub fn take(&self, rules: &[usize], fired: &mut [u32]) -> bool {
-        self.is_empty() || self.count(rules, fired)
+    pub fn take(&self, input: Input, rules: &[usize], course: &mut Course) -> bool {
+        self.is_empty() || self.count(input, rules, course)
     }
 
-    fn count(&self, rules: &[usize], fired: &mut [u32]) -> bool {
-        rules.iter().for_each(|&rule| fired[rule] += 1);
-        let has_fired = |&(rule, times): &(usize, u32)| fired[rule] >= times;
-        let reached = |cause: &Cause| matches!(cause, Cause::Rule { rule, times, besides } if has_fired(&(*rule, *times)) && besides.iter().all(has_fired));
-        let allowed = !self.0.iter().any(reached);
-        if !allowed {
-            rules.iter().for_each(|&rule| fired[rule] -= 1);
+    fn count(&self, input: Input, rules: &[usize], course: &mut Course) -> bool {
+        let resource = input.kind.is_call().then_some(input.resource).filter(|_| !rules.is_empty());
+        let is_spread =
+            course.is_spread || resource.zip(course.resource).is_some_and(|(now, first)| now != first);
+        rules.iter().for_each(|&rule| course.fired[rule] += 1);
+        let has_fired = |&(rule, times): &(usize, u32)| course.fired[rule] >= times;
+        let allowed = !self.0.iter().any(|cause| match *cause {
+            Cause::Rule { rule, times, ref besides, spread } => {
+                has_fired(&(rule, times)) && besides.iter().all(has_fired) && (is_spread || !spread)
+            }
+            _ => false,
+        });
+        match allowed {
+            true => (course.resource, course.is_spread) = (course.resource.or(resource), is_spread),
+            false => rules.iter().for_each(|&rule| course.fired[rule] -= 1),
         }
         allowed
+    }
+}
+
+/// What a run has done so far, where steering needs to know.
+#[derive(Default)]
+pub(crate) struct Course {
+    /// How often each rule has fired.
+    fired: Vec<u32>,
+    /// The first resource that it used, and whether it has used another.
+    resource: Option<i32>,
+    is_spread: bool,
+}
+
+impl Course {
+    pub fn restart(&mut self, rules: usize) {
+        self.fired.clear();
+        self.fired.resize(rules, 0);
+        (self.resource, self.is_spread) = (None, false);
     }
 }

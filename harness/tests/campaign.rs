@@ -130,24 +130,50 @@ fn an_accepted_finding_stays_in_the_report_and_covers_nothing_else() {
     assert!(night(folder, &[]).fixed.iter().any(|fixed| fixed.place == "corpus/accepted.toml:3"));
 }
 
-#[test]
-fn an_accepted_fault_in_a_queue_hides_no_other_fault_of_long_queues() {
+/// The report on a library with both faults, once all that the first one shows has been accepted.
+fn after_accepting(file: &str, spec: &str, [first, second]: [&str; 2]) -> Report {
     let folder = tempfile::tempdir().unwrap();
-    let (folder, source) = (folder.path(), root().join("tests/arbiters/queue_faulty.c"));
+    let (folder, source) = (folder.path(), root().join("tests/arbiters").join(file));
     let check = |faults: &[&str]| {
         compile(&source, faults, folder);
-        report(arbcheck(
-            folder,
-            &["check", "vendor.so", "--spec=fifo", "--corpus=.", "--steps=60000", "--seed=1", "--json=-"],
-        ))
+        let options = ["--corpus=.", "--steps=60000", "--seed=1", "--json=-"];
+        report(arbcheck(folder, &[&["check", "vendor.so", "--spec", spec], &options[..]].concat()))
     };
-    let draft = check(&["-DWITHDRAWAL_SWAPS_LAST"]).findings.remove(0).accept;
-    fs::write(folder.join("accepted.toml"), draft.replace("reason = \"\"", "reason = \"harmless\"")).unwrap();
-    let accepted = check(&["-DWITHDRAWAL_SWAPS_LAST"]);
-    assert_eq!(accepted.verdict, Verdict::Pass, "{accepted}");
-    assert!(accepted.left_out[0].contains("`withdraw` has applied 1 time"), "{accepted}");
-    let both = check(&["-DWITHDRAWAL_SWAPS_LAST", "-DFORGETS_NINTH_WAITER"]);
-    assert_eq!(statuses(&both), [FindingStatus::New, FindingStatus::Accepted], "{both}");
+    let drafts: String = check(&[first]).findings.into_iter().map(|finding| finding.accept).collect();
+    fs::write(folder.join("accepted.toml"), drafts.replace("reason = \"\"", "reason = \"harmless\""))
+        .unwrap();
+    assert_ne!(check(&[first]).verdict, Verdict::Fail);
+    check(&[first, second])
+}
+
+#[test]
+fn an_accepted_finding_rules_out_only_what_it_needs() {
+    for (file, spec, faults, avoided) in [
+        (
+            "queue_faulty.c",
+            "fifo",
+            ["-DWITHDRAWAL_SWAPS_LAST", "-DFORGETS_NINTH_WAITER"],
+            "`withdraw` has applied",
+        ),
+        ("index_faulty.c", "index", ["-DLAST_RESOURCE_IGNORED", "-DPOOL_LEAKS_ON_DENY"], "the last resource"),
+        (
+            "index_faulty.c",
+            "index",
+            ["-DHANDOVER_WRONG_RESOURCE", "-DRESCIND_FLAG_STICKS"],
+            "on several resources",
+        ),
+    ] {
+        let both = after_accepting(file, spec, faults);
+        assert_eq!(statuses(&both), [FindingStatus::New, FindingStatus::Accepted], "{both}");
+        assert!(both.left_out[0].contains(avoided), "{both}");
+    }
+}
+
+#[test]
+fn an_accepted_finding_that_bars_most_of_the_spec_is_no_pass() {
+    // An arbiter that never preempts reaches few rules of a spec that does.
+    let report = after_accepting("queue_faulty.c", "index", ["-DUNCHANGED"; 2]);
+    assert_eq!(report.verdict, Verdict::Inconclusive, "{report}");
 }
 
 #[test]

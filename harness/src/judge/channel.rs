@@ -65,7 +65,7 @@ impl Judge<'_> {
         }
         let (channel, referee) = self.channel();
         let Some(rule) = channel.admit(referee, input) else { return Ok(false) };
-        if !self.brief.steering.take(rule.as_slice(), &mut self.fired) {
+        if !self.brief.steering.take(input, rule.as_slice(), &mut self.course) {
             return Ok(false);
         }
         self.note_sending(input, &[], rule);

@@ -9,7 +9,7 @@ pub(crate) use transcript::answers;
 pub(crate) use transcript::{Note, Transcript};
 
 use crate::mode::Mode;
-use crate::steering::Steering;
+use crate::steering::{Course, Steering};
 use arbcheck_adapters::{Crew, Driver, Ending, Interrupt, Journal, Phase, ReplyBuffer, Traits};
 use arbcheck_oracles::ltl::Standing;
 use arbcheck_oracles::referee::{Channel, Fault, Referee, Ticket};
@@ -121,8 +121,7 @@ pub(crate) struct Judge<'a> {
     replies: ReplyBuffer,
     /// Nothing but the referee has a say in a step.
     plain: bool,
-    /// How often each rule has fired in this run, where steering needs to know.
-    fired: Vec<u32>,
+    course: Course,
     /// Where in its script the first input stood that could not be sent.
     withheld: Option<usize>,
     steps: u64,
@@ -147,7 +146,7 @@ impl<'a> Judge<'a> {
             reacting: false,
             replies: ReplyBuffer::new(),
             plain: !special && steering.is_empty() && !seek.is_transcript(),
-            fired: Vec::new(),
+            course: Course::default(),
             withheld: None,
             steps: 0,
             checkpoint: 0,
@@ -186,8 +185,7 @@ impl<'a> Judge<'a> {
         if !self.plain {
             self.channel.iter_mut().for_each(Channel::reset);
             (self.group, self.backlog, self.reacting) = (None, 0, false);
-            self.fired.clear();
-            self.fired.resize(self.brief.spec.rules().len(), 0);
+            self.course.restart(self.brief.spec.rules().len());
         }
         self.journal.begin(index as u64, self.steps);
         if !self.driver.create(self.referee.topology()) {
@@ -292,8 +290,8 @@ impl<'a> Judge<'a> {
     fn take_quota(&mut self, input: Input, ticket: Ticket) -> bool {
         match input.kind {
             _ if self.brief.steering.is_empty() => true,
-            InputKind::Tick => self.brief.steering.take(&self.referee.tick_rules(), &mut self.fired),
-            _ => self.brief.steering.take(self.referee.rule(ticket).as_slice(), &mut self.fired),
+            InputKind::Tick => self.brief.steering.take(input, &self.referee.tick_rules(), &mut self.course),
+            _ => self.brief.steering.take(input, self.referee.rule(ticket).as_slice(), &mut self.course),
         }
     }
 

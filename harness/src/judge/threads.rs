@@ -29,7 +29,7 @@ impl Judge<'_> {
         }
         // Which rule an overlapping call fires is not known, so the one that it would fire alone counts.
         let rule = channel.admit(referee, input).flatten();
-        if !self.brief.steering.take(rule.as_slice(), &mut self.fired) {
+        if !self.brief.steering.take(input, rule.as_slice(), &mut self.course) {
             return Ok(false);
         }
         self.note_sending(input, &[], rule);

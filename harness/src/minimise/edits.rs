@@ -17,7 +17,7 @@ pub(super) type Candidates<'a> = (usize, Box<dyn Fn(usize) -> Option<Scenario> +
 
 /// Makes candidates from one scenario.
 #[derive(Clone, Copy)]
-pub(super) struct Editor<'a> {
+pub(crate) struct Editor<'a> {
     pub spec: &'a Spec,
     pub space: &'a Space,
     pub scenario: &'a Scenario,
@@ -234,7 +234,7 @@ impl<'a> Editor<'a> {
 
     /// With other numbers on one axis, and `count` of them if that is open. Processes take their
     /// priorities along, and an invalid number stays as far past the end.
-    fn renamed(self, axis: Axis, map: &BTreeMap<i32, i32>, count: i32) -> Option<Scenario> {
+    pub fn renamed(self, axis: Axis, map: &BTreeMap<i32, i32>, count: i32) -> Option<Scenario> {
         let old = &self.scenario.topology;
         let lowest = old.priorities().iter().copied().min().unwrap_or(1);
         let origin: BTreeMap<_, _> =

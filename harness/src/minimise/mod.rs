@@ -3,7 +3,7 @@
 mod edits;
 mod leaps;
 
-pub(crate) use edits::used;
+pub(crate) use edits::{Editor, used};
 
 use crate::Error;
 use crate::judge::{Budget, Seek};
@@ -14,7 +14,7 @@ use crate::space::{Space, Stage};
 use crate::steering::{Axis, Steering};
 use arbcheck_oracles::Input;
 use arbcheck_reports::{Minimality, Scenario};
-use edits::{Editor, PASSES, measure};
+use edits::{PASSES, measure};
 use std::time::{Duration, Instant};
 
 /// The inputs that shrinking one failure may send, and the time that it may take. Only a slow
