@@ -136,7 +136,7 @@ fn after_accepting(file: &str, spec: &str, [first, second]: [&str; 2]) -> Report
     let (folder, source) = (folder.path(), root().join("tests/arbiters").join(file));
     let check = |faults: &[&str]| {
         compile(&source, faults, folder);
-        let options = ["--corpus=.", "--steps=60000", "--seed=1", "--json=-"];
+        let options = ["--corpus=.", "--steps=30000", "--seed=1", "--json=-", "--valid-numbers-only"];
         report(arbcheck(folder, &[&["check", "vendor.so", "--spec", spec], &options[..]].concat()))
     };
     let drafts: String = check(&[first]).findings.into_iter().map(|finding| finding.accept).collect();

@@ -82,6 +82,7 @@ fn mistakes_are_named() {
         ("a: was grant(anyone)", "`grant` is not a state"),
         ("a: holds(another)", "`another` needs a process to differ from"),
         ("a for p: holds(p, r)", "unknown resource variable `r`"),
+        ("a for p on r: holds(p, s)", "unknown resource variable `s`"),
         ("a for p, p: tick", "`p` already has a meaning"),
         ("a for p, q, s: tick", "a property has at most two process variables"),
         ("a for p where p = 1: tick", "expected a comparison, found `=`"),
@@ -127,4 +128,14 @@ fn the_examples_in_the_manual_compile() {
     for example in examples {
         assert!(!Property::parse_all("specs.md", example).unwrap().is_empty());
     }
+}
+
+#[test]
+fn only_grants_frees_revokes_and_holds_can_be_read_from_holds_alone() {
+    let reads_holds_only =
+        |atom: &str| property(&format!("property a for p: G {atom}(p)")).reads_holds_only();
+    assert!(["grant", "free", "revoke", "holds", "was holds"].into_iter().all(reads_holds_only));
+    assert!(
+        !["request", "deny", "rescind", "pending", "idle", "was rescinded"].into_iter().any(reads_holds_only)
+    );
 }

@@ -1,0 +1,266 @@
+//! The judge, step by step: a puppet gives scripted answers, and each test says what it must hear
+//! and what must be found.
+
+use arbcheck::{Arbiter, Check, Replies, Report, Status, Verdict};
+use std::cell::RefCell;
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+/// It has a probe and polls if it says so. Past its script it answers nothing.
+struct Puppet<const PROBE: bool, const POLLS: bool> {
+    answers: VecDeque<&'static str>,
+    owner: Option<i32>,
+    heard: Rc<RefCell<Vec<String>>>,
+}
+
+impl<const PROBE: bool, const POLLS: bool> Puppet<PROBE, POLLS> {
+    /// An answer is a list of replies, `returns CODE` and `owner PROCESS`.
+    fn answer(&mut self, input: String, replies: &mut Replies<Self>) -> Status {
+        self.heard.borrow_mut().push(input);
+        let mut status = Status::OK;
+        for part in self.answers.pop_front().unwrap_or_default().split_terminator(", ") {
+            let (word, numbers) = part.split_once(' ').unwrap();
+            match (word, &Vec::from_iter(numbers.split(' ').map(|it| it.parse().unwrap()))[..]) {
+                ("grant", &[process, resource]) => replies.grant(process, resource),
+                ("deny", &[process, resource]) => replies.deny(process, resource),
+                ("rescind", &[process, resource]) => replies.rescind(process, resource),
+                ("revoke", &[process, resource]) => replies.revoke(process, resource),
+                ("returns", &[code]) => status = Status(code),
+                ("owner", &[process]) => self.owner = (process >= 0).then_some(process),
+                _ => panic!("`{part}` is no answer"),
+            }
+        }
+        status
+    }
+}
+
+impl<const PROBE: bool, const POLLS: bool> Arbiter for Puppet<PROBE, POLLS> {
+    type Process = i32;
+    type Resource = i32;
+
+    const OWNER: Option<fn(&Self, i32) -> Option<i32>> = if PROBE { Some(|it, _| it.owner) } else { None };
+    const TICK: Option<fn(&mut Self, &mut Replies<Self>) -> Status> =
+        Some(|it, replies| it.answer("tick".into(), replies));
+    const POLL: Option<fn(&mut Self, &mut Replies<Self>) -> bool> =
+        if POLLS { Some(|it, replies| it.answer("poll".into(), replies) != Status::OK) } else { None };
+
+    fn request(&mut self, process: i32, resource: i32, replies: &mut Replies<Self>) -> Status {
+        self.answer(format!("request {process} {resource}"), replies)
+    }
+
+    fn free(&mut self, process: i32, resource: i32, replies: &mut Replies<Self>) -> Status {
+        self.answer(format!("free {process} {resource}"), replies)
+    }
+}
+
+struct Played {
+    report: Report,
+    heard: String,
+}
+
+impl Played {
+    /// Each fault of the last step, as `name: detail`.
+    fn faults(&self) -> Vec<String> {
+        let last = self.report.findings.iter().flat_map(|finding| finding.trace.last());
+        last.flat_map(|step| &step.faults).map(|it| format!("{}: {}", it.violates, it.detail)).collect()
+    }
+
+    #[track_caller]
+    fn assert_passes_after(&self, heard: &str) {
+        assert_eq!((self.report.verdict, &*self.heard), (Verdict::Pass, heard), "{}", self.report);
+    }
+
+    #[track_caller]
+    fn assert_says(&self, words: &str) {
+        assert!(self.report.to_string().contains(words), "{}", self.report);
+    }
+}
+
+/// Replays the inputs on three processes, of which the last outranks the others, and two resources.
+fn play_with<const PROBE: bool, const POLLS: bool>(
+    configure: impl FnOnce(Check) -> Check,
+    inputs: &str,
+    answers: &[&'static str],
+) -> Played {
+    let (heard, answers) = (Rc::<RefCell<Vec<_>>>::default(), VecDeque::from(answers.to_vec()));
+    let ear = heard.clone();
+    let check = arbcheck::arbiter(move |_| {
+        ear.take();
+        Puppet::<PROBE, POLLS> { answers: answers.clone(), owner: None, heard: ear.clone() }
+    });
+    let trace = format!("priorities 1,1,2; resources 2; {inputs}");
+    let report = configure(check).in_process().replay(trace).run().unwrap();
+    Played { report, heard: heard.take().join("; ") }
+}
+
+fn play(spec: &str, inputs: &str, answers: &[&'static str]) -> Played {
+    play_with::<false, false>(|check| check.spec(spec), inputs, answers)
+}
+
+fn play_deferred(inputs: &str, answers: &[&'static str]) -> Played {
+    play_with::<false, true>(|check| check.spec("fifo"), inputs, answers)
+}
+
+#[test]
+fn the_drain_frees_each_holder_in_turn() {
+    let inputs = "request 0 1; request 1 1; request 2 0";
+    let played = play("fifo", inputs, &["grant 0 1", "", "grant 2 0", "grant 1 1"]);
+    played.assert_passes_after(&format!("{inputs}; free 0 1; free 1 1; free 2 0"));
+    assert_eq!(played.report.steps, 6);
+}
+
+#[test]
+fn a_fault_in_the_drain_is_a_finding() {
+    let played = play("fifo", "request 0 0; request 1 0", &["grant 0 0"]);
+    played.assert_says("`free 0 0` gets nothing, where the spec has grant 1 0");
+}
+
+#[test]
+fn an_obligation_that_outlasts_the_drain_is_a_violation() {
+    let served = "property served for p: G(request(p) -> F grant(p))";
+    let played = play_with::<false, false>(
+        |check| check.spec("try-lock").properties(served),
+        "request 0 0; request 1 0",
+        &["grant 0 0", "deny 1 0"],
+    );
+    assert_eq!(
+        played.faults(),
+        [
+            "served: broken for process 1 on resource 0: still open when every holder has freed and nothing more happens"
+        ]
+    );
+}
+
+/// A free resource is granted only after five ticks.
+const WARMING_UP: &str = "spec warming-up
+promises response
+state freed
+  request p -> goto warming(p)
+  free p -> forbid
+state warming(asker)
+  counter ticks up to 4
+  tick if ticks < 4 -> increment ticks
+  tick -> grant asker, goto held(asker)
+  request asker -> forbid
+  free asker -> forbid
+  request p -> forbid
+  free p -> forbid
+state held(holder)
+  free holder -> goto freed
+  request holder -> forbid
+  request p -> forbid
+  free p -> forbid
+";
+
+#[test]
+fn the_drain_lets_time_pass_while_a_process_waits_and_not_for_ever() {
+    let folder = tempfile::tempdir().unwrap();
+    let play = |text: &str, answers| {
+        let file = folder.path().join("timed.spec");
+        std::fs::write(&file, text).unwrap();
+        play(file.to_str().unwrap(), "request 0 0", answers)
+    };
+    play(WARMING_UP, &["", "", "", "", "", "grant 0 0"])
+        .assert_passes_after("request 0 0; tick; tick; tick; tick; tick; free 0 0");
+    let never = play(&WARMING_UP.replace("increment ticks", "set ticks to 0"), &[]);
+    assert!(never.faults()[0].starts_with("response: "), "{}", never.report);
+}
+
+#[test]
+fn a_tick_is_judged_on_every_resource() {
+    let inputs = "request 0 0; request 0 1; request 2 0; request 2 1; tick; tick; tick";
+    let start = ["grant 0 0", "grant 0 1", "rescind 0 0", "rescind 0 1", "", ""];
+    let ending = |last| play("lease", inputs, &[&start[..], &[last]].concat());
+    ending("revoke 0 1, grant 2 1, revoke 0 0, grant 2 0")
+        .assert_passes_after(&format!("{inputs}; free 2 0; free 2 1"));
+    assert_eq!(ending("revoke 0 0, grant 2 0").report.verdict, Verdict::Fail);
+    assert_eq!(
+        ending("revoke 0 0, grant 2 0, revoke 0 1, grant 2 1, returns 1").report.verdict,
+        Verdict::Fail
+    );
+}
+
+#[test]
+fn what_a_call_returns_is_judged_and_shown() {
+    play("fifo", "request 0 0", &["grant 0 0, returns -22"]).assert_says("error -22");
+    play("index", "request 0 0", &["returns 1"]).assert_says("refused");
+    play("index", "request 3 0", &["returns 1"]).assert_passes_after("request 3 0");
+    play("index", "request 0 2", &[""]).assert_passes_after("request 0 2");
+}
+
+#[test]
+fn a_reply_outside_the_topology_is_malformed_unless_it_echoes_the_input() {
+    let is_malformed = |input, answer| {
+        let faults = play("index", input, &[answer]).faults();
+        assert!(faults.iter().any(|fault| fault.starts_with("conformance")), "{faults:?}");
+        faults.iter().any(|fault| fault.starts_with("malformed-event"))
+    };
+    assert!(is_malformed("request 0 0", "grant 3 0"));
+    assert!(is_malformed("request 0 0", "grant 0 0, grant 0 2"));
+    assert!(is_malformed("request 3 0", "grant 4 0"));
+    assert!(!is_malformed("request 3 0", "grant 3 0"));
+    assert!(!is_malformed("request 0 0", "grant 1 0"));
+}
+
+#[test]
+fn a_reply_on_another_resource_is_judged_there() {
+    let played = play("fifo", "request 0 1; request 1 0", &["grant 0 1", "grant 1 0, grant 1 1"]);
+    assert!(
+        played.faults().contains(&"mutual-exclusion: broken for process 1 on resource 1".into()),
+        "{}",
+        played.report
+    );
+}
+
+#[test]
+fn a_probe_must_agree_after_each_call() {
+    let play = |answers| play_with::<true, false>(|check| check.spec("fifo"), "request 1 0", answers);
+    play(&["grant 1 0, owner 1", "owner -1"]).assert_passes_after("request 1 0; free 1 0");
+    assert_eq!(
+        play(&["grant 1 0"]).faults(),
+        ["conformance: the owner probe of resource 0 names nobody, not process 1"]
+    );
+    assert_eq!(
+        play(&["grant 1 0, owner 1"]).faults(),
+        ["conformance: the owner probe of resource 0 names process 1, not nobody"]
+    );
+}
+
+#[test]
+fn a_deferred_probe_must_agree_at_quiescence_only() {
+    let play = |answers| play_with::<true, true>(|check| check.spec("fifo"), "request 1 0; settle", answers);
+    play(&["", "grant 1 0, returns 1", "owner 1", "", "owner -1"])
+        .assert_passes_after("request 1 0; poll; poll; free 1 0; poll");
+    play(&["", "grant 1 0, returns 1"]).assert_says("names nobody, not process 1");
+}
+
+#[test]
+fn a_poll_is_one_poll_and_the_drain_settles() {
+    play_deferred(
+        "request 0 0; poll; request 1 0",
+        &["", "returns 1", "", "grant 0 0, returns 1", "", "", "grant 1 0"],
+    )
+    .assert_passes_after("request 0 0; poll; request 1 0; poll; poll; free 0 0; poll; free 1 0; poll");
+}
+
+#[test]
+fn a_reply_is_owed_by_quiescence() {
+    play_deferred("request 0 0", &[]).assert_says("where the spec has grant 0 0");
+}
+
+#[test]
+fn a_refusal_is_a_fault_only_at_quiescence() {
+    play_deferred("request 0 0; request 1 0", &["", "returns 1", "grant 0 0"])
+        .assert_passes_after("request 0 0; request 1 0; poll; free 0 0; poll");
+    assert_eq!(play_deferred("request 0 0", &["returns 1"]).report.verdict, Verdict::Fail);
+}
+
+#[test]
+fn an_input_that_does_not_apply_is_not_sent() {
+    for input in ["request 3 0", "free 0 0", "tick", "resume 0 0", "react", "fork"] {
+        let make =
+            |_: &_| Puppet::<false, true> { answers: VecDeque::new(), owner: None, heard: Rc::default() };
+        let check = arbcheck::arbiter(make).spec("fifo").in_process();
+        assert!(check.replay(format!("priorities 1; resources 1; {input}")).run().is_err(), "{input}");
+    }
+}
