@@ -1,6 +1,6 @@
 //! Every arbiter of the catalog gets its verdict, its shortest trace and one finding a fault.
 //!
-//! `ARBCHECK_SEEDS=1000` makes this a soak, and `ARBCHECK_ONLY=text` picks arbiters by name.
+//! `ARBCHECK_SEEDS=1000` makes this a soak with default settings, and `ARBCHECK_ONLY=text` picks arbiters by name.
 #![cfg(feature = "cli")]
 
 mod common;
@@ -35,13 +35,22 @@ fn shortfall(entry: &Entry, report: &Report) -> Option<String> {
     (!right).then(|| format!("{count} findings"))
 }
 
+/// What makes a faulty arbiter's check quick enough for every run of the tests.
+fn shortcuts(entry: &Entry) -> &'static [&'static str] {
+    match entry.shortest {
+        _ if entry.sound => &[],
+        // Ticks do not count towards a trace's length.
+        Some(..20) if entry.spec != "lease" => &["--timeout=500ms", "--steps=150000"],
+        _ => &["--timeout=500ms"],
+    }
+}
+
 fn shortfalls(entry: &Entry, seeds: u64) -> Vec<String> {
     let folder = tempfile::tempdir().unwrap();
     entry.build(folder.path());
     let grade = |seed: u64| {
-        // Those that hang need not do so for long.
-        let timeout = if entry.sound { "2s" } else { "500ms" };
-        let report = entry.check(folder.path(), &["--seed", &seed.to_string(), "--timeout", timeout]);
+        let flags = if seeds == 1 { shortcuts(entry) } else { &[] };
+        let report = entry.check(folder.path(), &[&["--seed", &seed.to_string()], flags].concat());
         shortfall(entry, &report).map(|what| format!("{}, seed {seed}: {what}", entry.name))
     };
     (1..=seeds).filter_map(grade).collect()
