@@ -289,5 +289,10 @@ pub(crate) fn until_failure(
 
 /// Jobs that reach one fault by different traces still agree on its cause.
 fn id(spec: &Spec, diagnosis: &Diagnosis) -> String {
-    format!("{:.8x}", Sha256::digest(format!("{} {:?}", spec.name(), diagnosis.causes.first())))
+    let cause = match diagnosis.causes.first() {
+        // What else it needs depends on the trace.
+        Some(Cause::Rule { rule, times, .. }) => format!("{rule} {times}"),
+        other => format!("{other:?}"),
+    };
+    format!("{:.8x}", Sha256::digest(format!("{} {cause}", spec.name())))
 }
