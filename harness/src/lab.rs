@@ -364,10 +364,12 @@ impl<'a> Lab<'a> {
             return Ok(true);
         }
         let alone = Errand::new(&failure.scenario, errand.steering, errand.seek);
-        for _ in 0..RETRIES.max(errand.tries) {
-            if self.fly(&alone)?.failure.is_some() {
-                return Ok(true);
-            }
+        let fails_alone = |tries| {
+            let mut failures = (0..tries).map(|_| Ok::<_, Error>(self.fly(&alone)?.failure.is_some()));
+            failures.find(|fails| *fails != Ok(false)).unwrap_or(Ok(false))
+        };
+        if fails_alone(RETRIES.max(errand.tries))? {
+            return Ok(true);
         }
         if timed_out && self.grow_patience() {
             return Ok(false);
@@ -379,10 +381,14 @@ impl<'a> Lab<'a> {
             interruptible: false,
             ..errand.clone()
         };
-        for _ in 0..2 {
+        for _ in 0..4 {
             if first_instance || self.fly(&history)?.failure.as_ref() != Some(failure) {
                 return Ok(true);
             }
+        }
+        // With many tries chance does so too, and this verdict slows all that follows.
+        if errand.tries > 1 && fails_alone(8 * errand.tries)? {
+            return Ok(true);
         }
         self.resets.set(false);
         Ok(false)

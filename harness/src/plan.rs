@@ -3,7 +3,7 @@
 //! Only a few walks depend on the seed, so most faults are met the same way under every seed.
 
 use crate::sources::sequences::Sequences;
-use crate::sources::stress::{Cast, Lasso, long_waits, queues};
+use crate::sources::stress::{Cast, Lasso, backlogs, long_waits, queues};
 use crate::sources::walk::{Dice, Extras, Walk};
 use crate::sources::{Lazy, Run, Scripts, Source};
 use crate::space::{Space, Stage};
@@ -242,7 +242,10 @@ impl Plan {
             self.contention(0),
             self.strain("a cycle repeated 66,000 times", &narrow, long),
         ];
-        batches.into_iter().chain(self.spec.has_ticks().then(waits)).collect()
+        let deferred = moving().next().filter(|_| self.extras.scheduling.contains(&InputKind::Poll));
+        let backlogs =
+            deferred.map(|lasso| Batch::scripts("long backlogs".into(), narrow.clone(), backlogs(lasso)));
+        backlogs.into_iter().chain(batches).chain(self.spec.has_ticks().then(waits)).collect()
     }
 
     /// Contention that goes on until a counter of one or of two bytes wraps.

@@ -126,6 +126,16 @@ fn an_accepted_finding_stays_in_the_report_and_covers_nothing_else() {
         (Verdict::Fail, vec![FindingStatus::New, FindingStatus::Accepted])
     );
 
+    for (name, report) in [("before.json", &accepted), ("after.json", &both)] {
+        fs::write(folder.join(name), serde_json::to_vec(report).unwrap()).unwrap();
+    }
+    let compared =
+        String::from_utf8(arbcheck(folder, &["report", "before.json", "after.json"]).stdout).unwrap();
+    assert!(
+        compared.contains("violated (accepted)") && compared.contains("violated (regression)"),
+        "{compared}"
+    );
+
     rebuild(folder, &[]);
     assert!(night(folder, &[]).fixed.iter().any(|fixed| fixed.place == "corpus/accepted.toml:3"));
 }

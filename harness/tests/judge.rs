@@ -264,3 +264,51 @@ fn an_input_that_does_not_apply_is_not_sent() {
         assert!(check.replay(format!("priorities 1; resources 1; {input}")).run().is_err(), "{input}");
     }
 }
+
+#[test]
+fn a_refusal_and_another_error_are_told_apart() {
+    play_deferred("request 0 0", &["returns 1"])
+        .assert_says("refused a valid input while it had nothing to do");
+    play_deferred("request 0 0", &["returns -11"]).assert_says("a full mailbox must return `refused`");
+}
+
+#[test]
+fn coverage_counts_each_rule_and_each_pair_of_rules() {
+    let inputs = "request 0 0; request 1 0; request 2 0; free 2 0";
+    let coverage = play("fifo", inputs, &["grant 0 0", "", "", "", "grant 1 0"]).report.coverage;
+    let cells: Vec<_> = coverage.cells.iter().map(|cell| format!("{} {}", cell.name, cell.hits)).collect();
+    assert_eq!(cells, ["take 1", "wait 2", "hand-over 1", "release 1", "withdraw 1"]);
+    let pairs =
+        coverage.cell_pairs.iter().map(|pair| format!("{}, {} {}", pair.first, pair.second, pair.hits));
+    assert_eq!(
+        Vec::from_iter(pairs),
+        ["take, wait 1", "wait, wait 1", "wait, withdraw 1", "hand-over, release 1", "withdraw, hand-over 1"]
+    );
+}
+
+#[test]
+fn a_known_reply_is_wrong_once_any_part_of_it_differs() {
+    let (round, answers) =
+        ("request 0 0; request 2 0; free 0 0; free 2 0", ["grant 0 0", "rescind 0 0", "grant 2 0", ""]);
+    for wrong in ["grant 0 1", "grant 1 0", "deny 0 0", "", "grant 0 0, grant 0 0", "grant 0 0, returns 2"] {
+        let played = play(
+            "index",
+            &format!("{round}; {round}; request 0 0"),
+            &[&answers[..], &answers, &[wrong]].concat(),
+        );
+        assert_eq!(played.report.findings[0].trace.len(), 9, "{wrong}");
+    }
+}
+
+#[test]
+fn two_properties_that_break_at_once_are_both_named() {
+    let played = play("fifo", "request 0 0; request 1 0; request 2 0", &["grant 0 0", "", "grant 2 0"]);
+    assert_eq!(played.report.findings[0].violates, ["conformance", "mutual-exclusion", "no-overtaking"]);
+}
+
+#[test]
+fn a_reply_lost_in_a_long_backlog_is_found() {
+    let answers = [vec![""; 400], vec!["grant 0 0, returns 1"; 199]].concat();
+    let played = play_deferred("repeat 200; request 0 0; free 0 0; end; settle", &answers);
+    assert_eq!(played.report.findings[0].violates[0], "conformance");
+}

@@ -7,7 +7,7 @@ use std::fmt;
 /// A matrix with a column for each report and a row for each property.
 ///
 /// A cell is a regression if it is violated, and was not in the nearest earlier column that put it
-/// to the test under the same spec.
+/// to the test under the same spec. What only accepted findings violate counts as held.
 #[derive(Debug)]
 pub struct Comparison<'a> {
     pub(crate) columns: Vec<(String, &'a Report)>,
@@ -25,6 +25,8 @@ pub(crate) struct Cell {
     /// `None` if the report's spec has no such property.
     pub outcome: Option<Outcome>,
     pub change: Option<Change>,
+    /// Only accepted findings violate it.
+    pub is_excused: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -87,13 +89,14 @@ fn cells(reports: &[&Report], name: &str) -> Vec<Cell> {
     let outcomes: Vec<_> = reports.iter().map(outcome).collect();
     let cell = |(column, &outcome): (usize, &Option<Outcome>)| {
         let earlier = (0..column).rev().filter(|&earlier| reports[earlier].spec == reports[column].spec);
-        let before = earlier.filter_map(|earlier| outcomes[earlier]).find(|&it| it != Outcome::NotExercised);
-        let change = match (before, outcome) {
-            (Some(Outcome::Held), Some(Outcome::Violated)) => Some(Change::Regression),
+        let mut tested = earlier.filter(|&at| outcomes[at].is_some_and(|it| it != Outcome::NotExercised));
+        let fails = |at: usize| outcomes[at] == Some(Outcome::Violated) && !reports[at].is_excused(name);
+        let change = tested.next().and_then(|before| match (outcomes[before], outcome) {
+            _ if fails(column) && !fails(before) => Some(Change::Regression),
             (Some(Outcome::Violated), Some(Outcome::Held)) => Some(Change::Fixed),
             _ => None,
-        };
-        Cell { outcome, change }
+        });
+        Cell { outcome, change, is_excused: reports[column].is_excused(name) }
     };
     outcomes.iter().enumerate().map(cell).collect()
 }
@@ -126,6 +129,7 @@ impl fmt::Display for Cell {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match (self.outcome, self.change) {
             (None, _) => f.write_str("-"),
+            (Some(outcome), None) if self.is_excused => write!(f, "{outcome} (accepted)"),
             (Some(outcome), None) => outcome.fmt(f),
             (Some(outcome), Some(change)) => write!(f, "{outcome} ({change})"),
         }

@@ -9,7 +9,7 @@ use arbcheck_reports::{self as reports, Answer, Overlap, Step};
 use serde::{Deserialize, Serialize};
 
 /// More replies than this to one input are not all listed.
-const MOST_REPLIES: usize = 64;
+const MOST_REPLIES: usize = 2048;
 
 #[derive(Serialize, Deserialize)]
 pub(crate) enum Note {

@@ -142,6 +142,14 @@ pub(crate) fn queues(space: &Space, withdrawal: bool) -> Vec<Scenario> {
     scenarios
 }
 
+/// For a deferred arbiter: a cycle repeated without a poll, until a count of the inputs in flight
+/// passes 255 or 1,000, and the same cycle after many polls that find no work.
+pub(crate) fn backlogs(lasso: &Lasso) -> Vec<Vec<Input>> {
+    let flood = |inputs: usize| [&lasso.repeated(inputs)[..inputs], &[Input::SETTLE]].concat();
+    let rest = |polls: usize| [vec![Input::POLL; polls], lasso.repeated(1)].concat();
+    [flood(256), flood(300), flood(1_100), rest(300), rest(1_100)].into()
+}
+
 /// Long stretches of time, for a spec that has ticks: before each step of the longest way to a
 /// timed rule, so that an 8-bit or a 16-bit clock wraps while that way is taken, and with that way
 /// taken again and again, so that every tick counts.

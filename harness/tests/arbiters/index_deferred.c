@@ -1,4 +1,8 @@
 /* Index arbiters that post each input to a mailbox, and handle one for each poll. */
+#ifdef MAILBOX_COUNTS_IN_A_BYTE
+#define MAILBOX_SIZE 4096
+#endif
+
 #include "index.h"
 #include "mailbox.h"
 
@@ -6,6 +10,7 @@ typedef struct {
     Table *table;
     Mailbox mailbox;
     bool busy;
+    unsigned idle_polls;
 } Arbiter;
 
 uint32_t arbcheck_abi_version(void) { return ARBCHECK_ABI_VERSION; }
@@ -52,6 +57,12 @@ int32_t arbcheck_free(void *arbiter, int32_t process, int32_t resource, arbcheck
 int32_t arbcheck_poll(void *arbiter, arbcheck_sink *sink) {
     Arbiter *a = arbiter;
     Letter letter;
+#if defined(MAILBOX_COUNTS_IN_A_BYTE)
+    if ((uint8_t)a->mailbox.count == 0) return 0;
+#elif defined(MAILBOX_FALLS_ASLEEP)
+    if (a->idle_polls >= 200) return 0;
+#endif
+    a->idle_polls = a->mailbox.count ? 0 : a->idle_polls + 1;
     if (!mailbox_take(&a->mailbox, &letter)) return 0;
     (letter.is_request ? table_request : table_free)(a->table, letter.process, letter.resource, sink);
 #ifdef MAILBOX_REFUSES_IDLE

@@ -4,7 +4,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { MAILBOX_SIZE = 8 };
+#ifndef MAILBOX_SIZE
+#define MAILBOX_SIZE 8
+#endif
 
 typedef struct {
     bool is_request;

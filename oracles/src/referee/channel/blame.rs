@@ -9,6 +9,8 @@ use rustc_hash::FxHashSet;
 
 /// With more readings than this, no property is blamed.
 const MOST_READINGS: usize = 4096;
+/// Nor after this many effects in all of them: the time would be taken for a hang of the arbiter.
+const MOST_EFFECTS: usize = 20_000;
 
 /// An input with the replies that one reading puts down to it.
 #[derive(Clone, Copy, PartialEq)]
@@ -39,11 +41,16 @@ pub(super) fn every_order<'a>(
 ) -> Vec<Fault> {
     let monitors = referee.view(resource, |situation, _| situation.monitors.clone());
     let mut readings = vec![Reading { progress: 0, effects: Vec::new(), monitors, broken: Vec::new() }];
-    let (rules, mut complete) = (referee.setting.rules(), true);
+    let (rules, mut complete, mut spent) = (referee.setting.rules(), true, 0);
     for place in 0..length {
         let mut seen = FxHashSet::default();
-        for reading in std::mem::take(&mut readings) {
+        'readings: for reading in std::mem::take(&mut readings) {
             for (progress, effect) in next(place, reading.progress) {
+                spent += 1;
+                if spent > MOST_EFFECTS && !readings.is_empty() {
+                    complete = false;
+                    break 'readings;
+                }
                 let mut longer = Reading { progress, ..reading.clone() };
                 let position =
                     Position { input: event(effect.stimulus, effect.status), replies: effect.replies };
