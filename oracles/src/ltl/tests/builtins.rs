@@ -88,3 +88,14 @@ fn a_temporal_premise_counts_when_it_is_confirmed() {
     let served = property("property served for p: G(request(p) & F grant(p) -> F free(p))");
     assert_eq!(watch(served, "request 0; request 1; free 3, grant 0; free 0").premises, [2]);
 }
+
+#[test]
+fn an_obligation_that_no_future_can_meet_is_violated_at_once() {
+    let violation = |then: &str| {
+        let property = property(&format!("property doomed for p: G(deny(p) -> {then})"));
+        watch(property, "request 0, grant 0; request 1, deny 1; free 0").violation
+    };
+    assert_eq!(violation("F grant(p) & G !grant(p)"), Some((1, vec![1])));
+    assert_eq!(violation("G F grant(p) & G F free(p) & F G !free(p)"), Some((1, vec![1])));
+    assert_eq!(violation("G F grant(p) & G F free(p)"), None);
+}
