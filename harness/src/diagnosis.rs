@@ -282,7 +282,8 @@ fn transcribe_until(
 /// The finding for a failure as it stands. `None` for a time-out that more patience cured.
 pub(crate) fn describe(lab: &Lab, failure: &Failure, tries: usize) -> Result<Option<Finding>, Error> {
     let Scenario { topology, inputs } = &failure.scenario;
-    let mut attempts = 1..tries;
+    // A transcript is slow, so a long trace gets few attempts.
+    let mut attempts = 1..tries.min(FOLLOW_UP_STEPS as usize / (inputs.len() + 1));
     let (mut transcript, outcome) = loop {
         let (transcript, outcome) = lab.transcribe(&failure.scenario, Seek::Transcript { whole: false })?;
         if transcript.first_fault().is_some() || attempts.next().is_none() {
