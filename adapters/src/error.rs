@@ -5,7 +5,7 @@ use std::fmt;
 
 /// Why a check could not run: the cause, and the remedy.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Error(pub String);
+pub struct Error(#[doc(hidden)] pub String);
 
 impl Error {
     /// The system refused a process, a file descriptor or memory.

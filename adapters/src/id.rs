@@ -7,8 +7,10 @@ use std::fmt::Debug;
 /// An input is sent only if the type can express its number: a `u8` is never -1.
 pub trait Id: Copy {
     /// How many values there are, if each one must exist in the topology.
+    #[doc(hidden)]
     const COUNT: Option<usize> = None;
     /// Whether some `i32` has no value of this type.
+    #[doc(hidden)]
     const RESTRICTED: bool = true;
 
     /// The value with this number, if there is one.
@@ -18,6 +20,7 @@ pub trait Id: Copy {
     fn number(self) -> i32;
 
     /// The name of each value, by number; empty for plain numbers.
+    #[doc(hidden)]
     fn names() -> Vec<String> {
         Vec::new()
     }

@@ -2,9 +2,11 @@
 
 use crate::Error;
 use crate::diagnosis::Diagnosis;
-use crate::docket::{Docket, until_failure};
+use crate::docket::Docket;
+use crate::flight::Flight;
 use crate::judge::{Budget, Seek, Symptom};
-use crate::lab::{Errand, Failure, Flight, Lab, Ledger};
+use crate::lab::{Errand, Failure, Lab};
+use crate::ledger::Ledger;
 use crate::plan::{Batch, Guarantee};
 use crate::progress::Progress;
 use crate::space::Space;
@@ -98,19 +100,24 @@ impl<'a> Campaign<'a> {
         }
     }
 
-    /// Runs a batch whatever the budget.
+    /// Runs a batch whatever the budget, which then starts after it.
     pub fn run_whole(&mut self, batch: Batch) -> Result<(), Error> {
-        let budget = std::mem::replace(&mut self.budget, Budget::unlimited());
+        let (started, Budget { steps, deadline }) = (Instant::now(), self.budget);
+        self.budget = Budget::unlimited();
+        let aftermath = std::mem::replace(&mut self.aftermath, u64::MAX);
         self.work_through(&Batch { required: true, ..batch }, None)?;
-        self.budget = budget;
+        self.aftermath = aftermath;
+        self.budget = Budget { steps, deadline: deadline + started.elapsed() };
+        self.limit_aftermath();
         Ok(())
     }
 
-    /// Plays the scenario until it fails, at most so many times, and records that one failure.
-    pub fn pursue(&mut self, scenario: &Scenario, tries: usize) -> Result<(), Error> {
-        let outcome = until_failure(self.lab, scenario, &self.steering, tries)?;
-        self.ledger.add(&outcome.ledger);
-        outcome.failure.map(|failure| self.diagnose(failure)).transpose().map(drop)
+    /// Plays the scenario until it fails, at most so many times. Records that one failure, if there is one.
+    pub fn pursue(&mut self, scenario: &Scenario, tries: usize) -> Result<bool, Error> {
+        let diagnose = |failure| Diagnosis::new(self.lab, self.space, &self.steering, failure);
+        let (ledger, diagnosis) = self.lab.examine_failure(scenario, &self.steering, tries, diagnose)?;
+        self.ledger.add(&ledger);
+        diagnosis.map_or(Ok(false), |diagnosis| self.record(diagnosis).map(|_| true))
     }
 
     fn errand<'b>(&'b self, batch: &'b Batch, first: usize) -> Errand<'b> {
@@ -159,17 +166,25 @@ impl<'a> Campaign<'a> {
         let started = Instant::now();
         let diagnosis = Diagnosis::new(self.lab, self.space, &self.steering, failure)?;
         self.budget.deadline += started.elapsed();
-        let Some(diagnosis) = diagnosis else { return Ok(true) };
+        diagnosis.map_or(Ok(true), |diagnosis| self.record(diagnosis))
+    }
+
+    /// False if its causes were all known.
+    fn record(&mut self, diagnosis: Diagnosis) -> Result<bool, Error> {
         if diagnosis.causes.iter().all(|cause| self.steering.0.contains(cause)) {
             return Ok(false);
         }
         let news = self.docket.record(diagnosis)?;
         self.steering = self.docket.steering();
+        self.show(news.as_deref());
+        self.limit_aftermath();
+        Ok(true)
+    }
+
+    fn limit_aftermath(&mut self) {
         if self.docket.fails() {
             self.budget.steps = self.budget.steps.min(self.ledger.steps.saturating_add(self.aftermath));
         }
-        self.show(news.as_deref());
-        Ok(true)
     }
 
     fn show(&self, news: Option<&str>) {

@@ -4,7 +4,7 @@ use crate::rig::or_panic;
 use crate::settings::{Replay, Settings};
 use crate::target::{Built, Caller, Target};
 use crate::{Case, Error, Form, Report, Rig, Verdict, forms};
-use arbcheck_adapters::{Hosting, Interrupt, host};
+use arbcheck_adapters::{Build, Hosting, Interrupt, host};
 use arbcheck_reports::Shard;
 use std::panic::Location;
 use std::path::PathBuf;
@@ -45,19 +45,19 @@ impl<'a> Check<'a> {
         self.with(|settings| settings.spec.params.push((name.into(), value.to_string())))
     }
 
-    /// Adds LTL properties, written as in a file.
+    /// Adds an LTL property, written as in a file.
     ///
     /// ```no_run
     /// arbcheck::library("libvendor.so")
-    ///     .properties("property never-denied for p: G(request(p) -> !deny(p))")
+    ///     .property("property never-denied for p: G(request(p) -> !deny(p))")
     ///     .assert_conforms();
     /// ```
-    pub fn properties(self, text: impl Into<String>) -> Self {
+    pub fn property(self, text: impl Into<String>) -> Self {
         self.with(|settings| settings.spec.properties.push(("properties".into(), text.into())))
     }
 
     /// Adds the LTL properties in a file.
-    pub fn properties_file(self, path: impl Into<PathBuf>) -> Self {
+    pub fn properties(self, path: impl Into<PathBuf>) -> Self {
         self.with(|settings| settings.property_files.push(path.into()))
     }
 
@@ -162,7 +162,7 @@ impl<'a> Check<'a> {
         })
     }
 
-    /// Does one of `count` parts of the search, from 1. [`Report::merge`] joins their reports.
+    /// Does one of `count` parts of the search, from 1. `arbcheck report` joins their JSON.
     pub fn shard(self, index: usize, count: usize) -> Self {
         self.with(|settings| settings.shard = Some(Shard { index, count }))
     }
@@ -226,16 +226,28 @@ impl<'a> Check<'a> {
         job: impl FnOnce(Built, &Settings, Hosting) -> Result<Report, Error>,
     ) -> Result<Report, Error> {
         self.settings.outputs.extend(forms::requested(Location::caller()));
-        self.settings.outputs.iter().try_for_each(|(_, path)| forms::prepare(path))?;
+        for (_, path) in &self.settings.outputs {
+            forms::make_folder(path)?;
+            forms::prepare(path, &self.files())?;
+        }
         let Self { target, settings, in_process } = self;
         // This process must outlive an interrupt too, to hand on the report.
         let _interrupt = settings.fuzz.then(Interrupt::catch).transpose()?;
         let captures = matches!(&target, Target::Rust(subject) if subject.captures());
-        let work = |settings: Settings, hosting| job(target.build()?, &settings, hosting);
+        // The second copy of a test may come to other files and flags, so it is told these.
+        let order = (settings, target.sources().cloned());
+        let work = |(settings, build): (Settings, Option<Build>), hosting| {
+            job(build.map_or(target, Target::C).build()?, &settings, hosting)
+        };
         if in_process {
-            return work(settings, Hosting::Shared("that was asked for".into()));
+            return work(order, Hosting::Shared("that was asked for".into()));
         }
-        host(settings, captures, work)?
+        host(order, captures, work)?
+    }
+
+    /// The files that it reads.
+    pub(crate) fn files(&self) -> Vec<PathBuf> {
+        [self.target.sources().map_or(&[][..], |build| &build.files), &self.settings.files()].concat()
     }
 
     /// Learns the minimal automaton of one resource, and passes if that refines the spec.

@@ -1,6 +1,6 @@
 //! A folder of traces: those that people wrote, and one for each finding.
 
-use crate::settings::{read_bytes, read_text};
+use crate::files::{decode, read_bytes, read_text};
 use crate::{Case, Error};
 use arbcheck_reports::{Finding, Scenario, write_atomically};
 use std::fmt::Display;
@@ -118,8 +118,11 @@ pub(crate) fn load(path: &Path) -> Result<(String, Scenario), Error> {
 /// The case in a fuzzer's file. `None` if the file is meant as a trace.
 pub(crate) fn load_artifact(path: &Path) -> Result<Option<Case>, Error> {
     let bytes = read_bytes(path, "file")?;
-    let is_text = is_trace(path)
-        || [&b"arbcheck trace"[..], b"priorities "].iter().any(|start| bytes.starts_with(start));
+    let is_line_of_a_trace = |line: &str| {
+        let line = line.trim_start().to_ascii_lowercase();
+        ["arbcheck trace", "priorities", "resources"].iter().any(|start| line.starts_with(start))
+    };
+    let is_text = is_trace(path) || decode(&bytes).lines().any(is_line_of_a_trace);
     Ok((!is_text).then(|| Case::from_bytes(&bytes)))
 }
 

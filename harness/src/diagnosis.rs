@@ -1,5 +1,8 @@
 //! Turns a failing run into a finding: its minimal trace, its cause, and what else it leads to.
 
+use crate::Error;
+use crate::cause::Cause;
+use crate::inquest::find_cause;
 use crate::judge::{Budget, Seek, Symptom, Transcript};
 use crate::kinship::{self, Mark, Outline};
 use crate::lab::{Errand, Failure, Lab};
@@ -7,8 +10,8 @@ use crate::minimise::Minimiser;
 use crate::neighbourhood::continuations;
 use crate::sources::{Lazy, Run, Source};
 use crate::space::Space;
-use crate::steering::{Cause, Steering};
-use crate::{Error, cause};
+use crate::steering::Steering;
+use arbcheck_oracles::violates::CONFORMANCE;
 use arbcheck_reports::{Fault, Finding, Minimality, Replays, RuleRef, Scenario, Step};
 use std::time::{Duration, Instant};
 
@@ -86,7 +89,7 @@ impl Diagnosis {
         tries: usize,
     ) -> Result<Option<Self>, Error> {
         let Some(mut finding) = describe(lab, &failure, tries)? else { return Ok(None) };
-        let (cause, onset) = cause::find(lab, space, steering, &failure)?;
+        let (cause, onset) = find_cause(lab, space, steering, &failure)?;
         finding.cause = cause.explain(&lab.spec, onset, failure.scenario.inputs.len());
         let is_property =
             |name: &String| lab.spec.properties().iter().any(|property| property.name() == name);
@@ -298,7 +301,7 @@ pub(crate) fn describe(lab: &Lab, failure: &Failure, tries: usize) -> Result<Opt
         transcript.steps.truncate(inputs.len());
         transcript.add(
             Transcript::fault_of(&failure.symptom, failure.phase)
-                .unwrap_or(Fault { violates: "conformance".into(), detail }),
+                .unwrap_or(Fault { violates: CONFORMANCE.into(), detail }),
         );
     }
     let length = transcript.first_fault().unwrap_or(0);

@@ -50,15 +50,23 @@ impl Form {
     }
 
     pub(crate) fn save(self, report: &Report, path: &Path) -> Result<(), Error> {
-        prepare(path)?;
+        make_folder(path)?;
         write_atomically(path, self.render(report)).map_err(|error| unwritable(path, error))
     }
 }
 
-/// Makes the file's folder, and finds out before the run whether it can be written.
-pub(crate) fn prepare(path: &Path) -> Result<(), Error> {
-    let folder = path.parent().map_or(Ok(()), std::fs::create_dir_all);
-    folder.and_then(|()| check_writable(path)).map_err(|error| unwritable(path, error))
+pub(crate) fn make_folder(file: &Path) -> Result<(), Error> {
+    file.parent().map_or(Ok(()), std::fs::create_dir_all).map_err(|error| unwritable(file, error))
+}
+
+/// Finds out before a run whether the file can be written, and is none of the run's inputs.
+pub(crate) fn prepare(path: &Path, inputs: &[PathBuf]) -> Result<(), Error> {
+    let is_input =
+        |real: PathBuf| inputs.iter().flat_map(|input| input.canonicalize()).any(|input| input == real);
+    if path.canonicalize().is_ok_and(is_input) {
+        return Err(unwritable(path, "it is also an input"));
+    }
+    check_writable(path).map_err(|error| unwritable(path, error))
 }
 
 pub(crate) fn unwritable(path: &Path, cause: impl Display) -> Error {

@@ -33,9 +33,9 @@ impl<'a> Invocation<'a> {
             this.add(["--param".into(), format!("{name}={value}")], format!("param({name:?}, {value:?})"));
         }
         for path in property_files {
-            this.add(["--properties".into(), text(path)], format!("properties_file({path:?})"));
+            this.add(["--properties".into(), text(path)], format!("properties({path:?})"));
         }
-        this.calls.extend(spec.properties.iter().map(|(_, text)| format!("properties({text:?})")));
+        this.calls.extend(spec.properties.iter().map(|(_, text)| format!("property({text:?})")));
         this.value("clients", settings.clients.as_deref().map(text));
         this.value("threads", *threads);
         this.switch("callbacks", *callbacks);

@@ -1,8 +1,8 @@
 //! Tells when findings with different causes are one fault, met by way of different rules.
 
-use crate::minimise::used;
+use crate::axis::{Axis, used};
+use crate::cause::Cause;
 use crate::rehearsal::Rehearsal;
-use crate::steering::{Axis, Cause};
 use arbcheck_oracles::InputKind;
 use arbcheck_oracles::spec::Spec;
 use arbcheck_reports::{Answer, Scenario, Step};

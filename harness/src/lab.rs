@@ -1,18 +1,19 @@
 //! Plays a source in worker processes, up to its first failure that the implementation owns.
 
 use crate::Error;
+use crate::flight::Flight;
 use crate::judge::{Brief, Budget, Judge, Note, Seek, Stop, Symptom, Transcript};
+use crate::ledger::Ledger;
 use crate::mode::Mode;
 use crate::sources::Source;
 use crate::steering::Steering;
-use arbcheck_adapters::{Ending, Journal, Phase, Sandbox, Subject, Traits, Worker, catch_panic};
+use arbcheck_adapters::{Ending, Journal, Phase, Sandbox, Subject, Traits, catch_panic};
 use arbcheck_oracles::Input;
-use arbcheck_oracles::referee::{Referee, Tally};
+use arbcheck_oracles::referee::Referee;
 use arbcheck_oracles::spec::Spec;
 use arbcheck_reports::Scenario;
 use serde::{Deserialize, Serialize};
 use std::cell::Cell;
-use std::collections::BTreeSet;
 use std::ops::Range;
 use std::time::Duration;
 
@@ -21,51 +22,11 @@ const FIRST_PATIENCE: Duration = Duration::from_millis(60);
 /// Fresh processes in which a failure may show again before its worker's history is suspected.
 const RETRIES: usize = 12;
 
-/// What a worker tells its supervisor.
+/// What a worker tells its supervisor, besides the notes of a transcript.
 #[derive(Serialize, Deserialize)]
-pub(crate) enum Message {
+enum Message {
     Opened(Result<Traits, Error>),
-    Note(Note),
     Done { ledger: Ledger, symptom: Option<Symptom>, out_of_budget: bool },
-}
-
-/// What was tested.
-#[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Ledger {
-    pub steps: u64,
-    pub runs: u64,
-    /// The runs that had too many orders to judge.
-    pub undecided: u64,
-    /// Where in its script the first input stood that could not be sent.
-    pub withheld: Option<usize>,
-    pub tally: Tally,
-    /// Processes and resources of the topologies that were taken, and of those declined.
-    pub sizes: BTreeSet<(usize, usize)>,
-    pub declined: BTreeSet<(usize, usize)>,
-}
-
-impl Ledger {
-    pub fn new(spec: &Spec) -> Self {
-        Self {
-            steps: 0,
-            runs: 0,
-            undecided: 0,
-            withheld: None,
-            tally: Tally::new(spec),
-            sizes: BTreeSet::new(),
-            declined: BTreeSet::new(),
-        }
-    }
-
-    pub fn add(&mut self, other: &Self) {
-        self.steps += other.steps;
-        self.runs += other.runs;
-        self.undecided += other.undecided;
-        self.withheld = self.withheld.or(other.withheld);
-        self.tally.add(&other.tally);
-        self.sizes.extend(&other.sizes);
-        self.declined.extend(&other.declined);
-    }
 }
 
 /// A run that went wrong, up to where it did.
@@ -87,7 +48,7 @@ pub(crate) struct Errand<'a> {
     pub budget: Budget,
     /// How often each run is played, for faults that show only sometimes.
     pub tries: usize,
-    /// Ctrl-C ends it. Work on a failure is not, since half of that would mislead.
+    /// Ctrl-C ends it, as the end of its budget would.
     pub interruptible: bool,
 }
 
@@ -115,30 +76,10 @@ pub(crate) struct Outcome {
     pub output: String,
 }
 
-/// An errand under way.
-pub(crate) enum Flight {
-    Isolated(Worker),
-    InProcess(Journal),
-}
-
-impl Flight {
-    fn launch(sandbox: Option<&Sandbox>, capture: bool, work: impl FnOnce(&Journal)) -> Result<Self, Error> {
-        let Some(sandbox) = sandbox else {
-            let journal = Journal::new();
-            work(&journal);
-            return Ok(Self::InProcess(journal));
-        };
-        sandbox.spawn(capture, work).map(Self::Isolated)
-    }
-
-    fn wait(self, patience: Duration) -> (Ending, Journal, String) {
-        match self {
-            Self::InProcess(journal) => (Ending::Finished, journal, String::new()),
-            Self::Isolated(worker) => {
-                let ended = worker.wait(patience);
-                (ended.ending, ended.journal, ended.output)
-            }
-        }
+impl Outcome {
+    /// As if the budget had ended before any failure.
+    pub fn cut_short(self) -> Self {
+        Self { failure: None, out_of_budget: true, ..self }
     }
 }
 
@@ -169,14 +110,9 @@ pub(crate) fn inspect(
     if let Some(Message::Opened(traits)) = journal.messages().pop() {
         return traits;
     }
-    let what = match ending {
-        Ending::Crashed { signal } => format!("crashed with {signal}"),
-        Ending::Exited { code } => format!("called exit({code})"),
-        _ => "did not return".into(),
-    };
     let name = subject.name();
     Err(Error(format!(
-        "{name} {what} while it was being loaded: check its constructors and its dependencies\n{output}"
+        "while {name} was being loaded, {ending}: check its constructors and its dependencies\n{output}"
     )))
 }
 
@@ -294,13 +230,13 @@ impl<'a> Lab<'a> {
 
     fn land(&self, errand: &Errand, flight: Flight) -> Result<Outcome, Error> {
         let (ending, journal, output) = flight.wait(self.patience.get());
-        let (mut ledger, mut out_of_budget, mut notes) = (Ledger::new(&self.spec), false, Vec::new());
+        let (mut ledger, mut out_of_budget) = (Ledger::new(&self.spec), false);
+        let notes = if errand.seek.is_transcript() { journal.messages() } else { Vec::new() };
         ledger.steps = journal.steps_before() + journal.len() as u64;
         let mut symptom = Some(Symptom::Fatal(ending));
         for message in journal.messages() {
             match message {
                 Message::Opened(opened) => drop(opened?),
-                Message::Note(note) => notes.push(note),
                 Message::Done { ledger: done, symptom: seen, out_of_budget: spent } => {
                     (ledger, symptom, out_of_budget) = (done, seen, spent);
                 }
@@ -349,6 +285,41 @@ impl<'a> Lab<'a> {
                     rest.runs.start = leg.runs.end
                 }
                 _ => return Ok(Outcome { ledger, ..outcome }),
+            }
+        }
+    }
+
+    /// Plays the scenario in fresh processes until it fails, at most so many times.
+    pub fn until_failure(
+        &self,
+        scenario: &Scenario,
+        steering: &Steering,
+        tries: usize,
+    ) -> Result<Outcome, Error> {
+        let errand = Errand::new(scenario, steering, Seek::AnyFault);
+        let mut outcome = self.hunt(&errand, None)?;
+        for _ in 1..tries {
+            if outcome.failure.is_none() {
+                outcome = self.hunt(&errand, None)?;
+            }
+        }
+        Ok(outcome)
+    }
+
+    /// As `until_failure`, with the failure examined. Where `examine` finds only that a slow call has
+    /// cut the scenario short, the lab has grown more patient, and plays it again.
+    pub fn examine_failure<T>(
+        &self,
+        scenario: &Scenario,
+        steering: &Steering,
+        tries: usize,
+        examine: impl Fn(Failure) -> Result<Option<T>, Error>,
+    ) -> Result<(Ledger, Option<T>), Error> {
+        loop {
+            let Outcome { ledger, failure, .. } = self.until_failure(scenario, steering, tries)?;
+            let Some(failure) = failure else { return Ok((ledger, None)) };
+            if let found @ Some(_) = examine(failure)? {
+                return Ok((ledger, found));
             }
         }
     }

@@ -35,10 +35,14 @@
 //!
 //! A C library is checked by [`library`], and C sources by [`sources`]. All three return a
 //! [`Check`], which has the settings. With proptest, quickcheck or a fuzzer, start from [`Case`].
+//!
+//! A [`Report`] has the fields of the JSON report. Later releases may add fields to it and to its
+//! parts, so read those that you need, and end a pattern with `..`.
 #![forbid(unsafe_code)]
 
 #[cfg(feature = "analysis")]
 mod analysis;
+mod axis;
 mod campaign;
 mod case;
 mod cause;
@@ -49,11 +53,15 @@ pub mod cli;
 mod corpus;
 mod diagnosis;
 mod docket;
+mod files;
+mod flight;
 mod forms;
+mod inquest;
 mod invocation;
 mod judge;
 mod kinship;
 mod lab;
+mod ledger;
 #[cfg(feature = "logs")]
 mod log;
 mod minimise;
@@ -63,6 +71,7 @@ mod plan;
 mod progress;
 mod provenance;
 mod rehearsal;
+mod replay;
 mod rig;
 mod session;
 mod settings;
@@ -79,7 +88,7 @@ mod target;
 pub use analysis::{Analysis, Delivery, Fairness, Model, Quality, spec};
 pub use arbcheck_adapters::{Arbiter, Enumerated, Error, Id, Replies, export};
 pub use arbcheck_oracles::{Input, InputKind, Status, Topology};
-pub use arbcheck_reports::{Finding, FindingStatus, Report, Verdict};
+pub use arbcheck_reports::{Finding, FindingStatus, Outcome, PropertyResult, Report, Step, Verdict};
 pub use case::Case;
 #[cfg(feature = "proptest")]
 pub use case::cases;

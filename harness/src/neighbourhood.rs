@@ -1,9 +1,8 @@
 //! The few inputs with which a trace can go on.
 
-use crate::minimise::used;
+use crate::axis::{Axis, Excess, used};
 use crate::sources::sequences::Sequences;
 use crate::space::{Space, Stage};
-use crate::steering::{Axis, Excess};
 use arbcheck_oracles::spec::Spec;
 use arbcheck_oracles::{Input, Topology};
 use arbcheck_reports::Scenario;

@@ -5,8 +5,10 @@
 use crate::sources::sequences::Sequences;
 use crate::sources::stress::{Cast, Lasso, backlogs, long_waits, queues};
 use crate::sources::walk::{Dice, Extras, Walk};
+use crate::sources::workload::Workload;
 use crate::sources::{Lazy, Run, Scripts, Source};
 use crate::space::{Space, Stage};
+use arbcheck_oracles::clients::Clients;
 use arbcheck_oracles::ltl::Symmetry;
 use arbcheck_oracles::spec::Spec;
 use arbcheck_oracles::suite::Suite;
@@ -45,16 +47,22 @@ const SIZES: [(usize, usize); 24] = [
 ];
 /// About the inputs of the default check.
 const STANDARD_STEPS: u64 = 1_500_000;
-/// So many rounds take an 8-bit and a 16-bit counter past its end.
-const WRAPS: [usize; 2] = [300, 66_000];
-/// So many rounds apart, the signed difference of two 8-bit or 16-bit tickets has the wrong sign.
-const HALF_WRAPS: [usize; 2] = [140, 32_780];
+const BYTE: Counter = Counter { wrap: 300, half_wrap: 140 };
+const TWO_BYTES: Counter = Counter { wrap: 66_000, half_wrap: 32_780 };
 /// The inputs that the default complete suite may take.
 const SUITE_STEPS: u64 = 250_000;
 /// The most extra states that the default suite covers, however small the spec.
 const MOST_EXTRA_STATES: usize = 8;
 /// A suite is built in memory, so a larger one is refused.
 const LARGEST_SUITE: u64 = 50_000_000;
+
+/// The width of a counter, in rounds of a cycle.
+struct Counter {
+    /// So many take it past its end.
+    wrap: usize,
+    /// So many apart, the signed difference of two tickets has the wrong sign.
+    half_wrap: usize,
+}
 
 /// A part of the plan, for one worker.
 pub(crate) struct Batch {
@@ -95,6 +103,11 @@ impl Batch {
 
     fn scripts(name: String, topology: Topology, scripts: Vec<Vec<Input>>) -> Self {
         Self::new(name, scripts.iter().map(Vec::len).sum(), Scripts { topology, scripts })
+    }
+
+    pub fn workload(clients: &Clients, seed: u64) -> Self {
+        const RUNS: usize = 200;
+        Self::new("the clients' workload", RUNS * Workload::TURNS, Workload::runs(clients, seed, RUNS))
     }
 
     pub fn scenarios(name: &str, scenarios: Vec<Scenario>) -> Self {
@@ -152,7 +165,7 @@ impl Plan {
             .chain(once_with(|| self.walks("walks on every size of topology", 2, &SIZES, 24, 256)))
             .chain(once_with(move || self.walks("walks drawn from the seed", !seed, &SIZES, 24, 512)))
             .chain(once_with(move || self.long_walk(seed)))
-            .chain(once_with(|| self.contention(1)))
+            .chain(once_with(|| self.contention(TWO_BYTES)))
     }
 
     /// Walks without end, for a check that has steps or time to spare.
@@ -233,13 +246,13 @@ impl Plan {
         let (narrow, wide) = (self.space.stage(&[2, 2], 2).topology, self.space.stage(&[2, 2], 260).topology);
         let moving = || lassos.iter().filter(|lasso| lasso.moves());
         let across = moving().take(24).map(|lasso| lasso.across(wide.resources().min(260))).collect();
-        let short = lassos.iter().map(|lasso| lasso.repeated(WRAPS[0])).collect();
-        let long = moving().take(1).map(|lasso| lasso.repeated(WRAPS[1])).collect();
+        let short = lassos.iter().map(|lasso| lasso.repeated(BYTE.wrap)).collect();
+        let long = moving().take(1).map(|lasso| lasso.repeated(TWO_BYTES.wrap)).collect();
         let waits = || self.strain("long stretches of time", &narrow, long_waits(&self.spec, &narrow));
         let batches = [
             self.strain("many resources in use at once", &wide, across),
             self.strain("short cycles repeated 300 times", &narrow, short),
-            self.contention(0),
+            self.contention(BYTE),
             self.strain("a cycle repeated 66,000 times", &narrow, long),
         ];
         let deferred = moving().next().filter(|_| self.extras.scheduling.contains(&InputKind::Poll));
@@ -248,19 +261,18 @@ impl Plan {
         backlogs.into_iter().chain(batches).chain(self.spec.has_ticks().then(waits)).collect()
     }
 
-    /// Contention that goes on until a counter of one or of two bytes wraps.
-    fn contention(&self, width: usize) -> Batch {
+    /// Contention that goes on until the counter wraps.
+    fn contention(&self, Counter { wrap: rounds, half_wrap: gap }: Counter) -> Batch {
         let topology = self.space.stage(&[3, 2], 1).topology;
         let (cast, queues) = (Cast::new(&topology), self.spec.has_lists());
-        let (rounds, gap) = (WRAPS[width], HALF_WRAPS[width]);
         let scripts = [
             queues.then(|| Lasso::carousel(cast).repeated(rounds / 3)),
             (queues && self.spec.withdrawal()).then(|| cast.outwaited(gap)),
             (queues && self.spec.symmetry() == Symmetry::ByPriority).then(|| cast.overtaken(gap)),
             Some(Lasso::contest(cast).repeated(rounds)),
         ];
-        let name = ["contention for 300 rounds", "contention for 66,000 rounds"][width];
-        self.strain(name, &topology, scripts.into_iter().flatten().collect())
+        let name = format!("contention for {}", counted(rounds as u64, "round"));
+        self.strain(&name, &topology, scripts.into_iter().flatten().collect())
     }
 
     /// Each script, and then a walk that shows what it has left behind.

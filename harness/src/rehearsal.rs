@@ -1,7 +1,7 @@
 //! Inputs played on the spec alone.
 
 use arbcheck_oracles::spec::{Outcomes, Spec, State, Stimulus};
-use arbcheck_oracles::{Input, InputKind, Probe, Process, Topology};
+use arbcheck_oracles::{Input, InputKind, Probe, Topology};
 use arbcheck_reports::Scenario;
 use std::collections::BTreeMap;
 
@@ -51,13 +51,8 @@ impl<'a> Rehearsal<'a> {
     }
 
     fn stimulus(&self, input: Input) -> Option<Stimulus> {
-        match input.kind {
-            _ if !self.topology.is_valid(input) => None,
-            InputKind::Request => Some(Stimulus::Request(input.process as Process)),
-            InputKind::Free => Some(Stimulus::Free(input.process as Process)),
-            InputKind::Tick => Some(Stimulus::Tick),
-            _ => None,
-        }
+        let is_seen = input.kind.is_call() || input.kind == InputKind::Tick;
+        (is_seen && self.topology.is_valid(input)).then(|| Stimulus::of(input))
     }
 
     /// Every rule that the scenario fires, in order.

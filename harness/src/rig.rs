@@ -1,13 +1,13 @@
 //! Plays cases one at a time, for a generator that has a loop of its own.
 
-use crate::docket::{Docket, until_failure};
+use crate::docket::Docket;
 use crate::judge::{Brief, Budget, Judge, Seek, Stop};
 use crate::settings::{Replay, Settings};
 use crate::setup::Setup;
 use crate::sources::Run;
 use crate::space::Space;
 use crate::steering::Steering;
-use crate::survey::survey;
+use crate::survey::{declines_all, survey};
 use crate::target::{Built, Caller};
 use crate::{Case, Error, Report};
 use arbcheck_adapters::{Hosting, Journal, Sandbox, Witness, catch_panic};
@@ -72,6 +72,9 @@ impl<'a> Rig<'a> {
         let setup = Setup::new(&*built.subject, &settings, sandbox.as_ref())?;
         let lab = setup.lab(&*built.subject, sandbox.as_ref());
         let space = survey(&lab, &setup.space)?;
+        if space.is_declined {
+            return Err(declines_all(&*built.subject));
+        }
         let steering = Docket::open(&lab, &setup.space, &settings)?.steering();
         let bench = Bench { built, settings, setup, space, steering, referee: None.into() };
         let witness = sandbox.map(|sandbox| Witness::start(sandbox, |question| bench.answer(question)));
@@ -177,7 +180,7 @@ impl Bench<'_> {
             Question::Passes { scenario, tries } => {
                 let sandbox = Sandbox::new()?;
                 let lab = self.setup.lab(&*self.built.subject, Some(&sandbox));
-                Ok(Answer::Passes(until_failure(&lab, &scenario, &self.steering, tries)?.failure.is_none()))
+                Ok(Answer::Passes(lab.until_failure(&scenario, &self.steering, tries)?.failure.is_none()))
             }
             Question::Minimise(scenario) => {
                 Ok(Answer::Report(self.minimise(&scenario, Hosting::Alone)?.into()))

@@ -1,24 +1,24 @@
 //! One whole check, from the settings to the report.
 
+use crate::Error;
+use crate::axis::Axis;
 use crate::campaign::Campaign;
-use crate::diagnosis::describe;
 use crate::docket::{Closed, Docket};
 use crate::judge::{Budget, Seek};
-use crate::lab::{Errand, Lab, Ledger};
+use crate::lab::{Errand, Lab};
 use crate::plan::{Batch, Plan};
 use crate::progress::Progress;
 use crate::settings::{Replay, Settings};
 use crate::setup::Setup;
 use crate::shard::share;
-use crate::sources::workload::Workload;
 use crate::space::Space;
-use crate::steering::{Axis, Steering};
+use crate::steering::Steering;
 use crate::summary::summarise_runs;
-use crate::survey::survey;
-use crate::{Error, corpus};
+use crate::survey::{declines_all, survey};
 use arbcheck_adapters::{Hosting, Interrupt, Sandbox, Subject};
 use arbcheck_oracles::spec::Spec;
-use arbcheck_reports::{Finding, Minimality, Names, Replays, Report, Scenario, Shard, Verdict};
+use arbcheck_oracles::violates::{CONFORMANCE, CRASH, EXIT, PANIC};
+use arbcheck_reports::{Finding, Names, Report, Shard, Verdict};
 use std::hash::{BuildHasher, RandomState};
 use std::thread::available_parallelism;
 use std::time::{Duration, Instant};
@@ -28,8 +28,6 @@ const DEFAULT_TIME: Duration = Duration::from_secs(10);
 /// A lock's steps are slow, so its default check ends this many inputs after a finding.
 const LOCK_AFTERMATH: u64 = 20_000;
 const MOST_JOBS: usize = 256;
-/// A fuzzer's file is played this often before it counts as passing.
-const TRIES: usize = 64;
 /// A trace this short suggests that the wrong spec was chosen.
 const AT_ONCE: usize = 5;
 
@@ -60,11 +58,7 @@ impl Session<'_> {
             _ => self.replay(&lab, &setup.space)?,
         };
         if report.steps == 0 && report.findings.is_empty() && !report.coverage.declined.is_empty() {
-            return Err(Error(format!(
-                "{} declined every topology that it was offered: name one that it takes with --processes, --resources \
-                 and --priorities, or export arbcheck_fixed_topology",
-                self.subject.name()
-            )));
+            return Err(declines_all(self.subject));
         }
         if !lab.resets() {
             notes.push("Its state outlives an instance, so each run had a process of its own.".into());
@@ -108,7 +102,7 @@ impl Session<'_> {
             campaign.unfinished = true;
             None
         });
-        let workload = clients.iter().map(|clients| Workload::batch(clients, seed));
+        let workload = clients.iter().map(|clients| Batch::workload(clients, seed));
         let batches = workload.chain(plan.standard(seed, budget.steps)).chain(proof);
         campaign.run(batches.map(|batch| share(batch, shard)), false)?;
         if !soak && campaign.is_spent() && !campaign.left_out.is_empty() {
@@ -155,23 +149,7 @@ impl Session<'_> {
         Ok(report)
     }
 
-    /// Plays the given traces and fuzzers' files, and minimises those that fail.
-    fn minimise(&self, lab: &Lab, setup: &Setup) -> Result<Report, Error> {
-        let (space, docket) = (survey(lab, &setup.space)?, Docket::open(lab, &setup.space, self.settings)?);
-        let mut campaign = Campaign::new(lab, &space, docket, Budget::unlimited(), 1, self.progress);
-        for replay in &self.settings.replays {
-            let artifact = if let Replay::File(path) = replay { corpus::load_artifact(path)? } else { None };
-            let scenario = match artifact {
-                Some(case) => case.fit(setup, &space),
-                None => load(lab, &setup.space, replay)?.1,
-            };
-            campaign.pursue(&scenario, TRIES)?;
-        }
-        campaign.follow_up()?;
-        self.conclude(lab, campaign)
-    }
-
-    fn conclude(&self, lab: &Lab, campaign: Campaign) -> Result<Report, Error> {
+    pub fn conclude(&self, lab: &Lab, campaign: Campaign) -> Result<Report, Error> {
         let Campaign { ledger, docket, guarantees, left_out, unfinished, .. } = campaign;
         let Closed { findings, fixed, notes, left_out: avoided } = docket.close(self.replay_hint)?;
         let guarantees =
@@ -216,59 +194,10 @@ impl Session<'_> {
         }
         Ok(fitting)
     }
-
-    /// Plays the given traces as they are.
-    fn replay(&self, lab: &Lab, space: &Space) -> Result<Report, Error> {
-        let (mut ledger, mut findings, steering) = (Ledger::new(&lab.spec), Vec::new(), Steering::default());
-        for replay in &self.settings.replays {
-            let (name, scenario) = load(lab, space, replay)?;
-            let outcome = lab.hunt(&Errand::new(&scenario, &steering, Seek::AnyFault), None)?;
-            ledger.add(&outcome.ledger);
-            if let Some(failure) = outcome.failure {
-                let replays = Replays { failed: 1, of: 1 };
-                findings.extend(describe(lab, &failure, 1)?.map(|finding| Finding {
-                    minimality: Minimality::AsGiven,
-                    replays,
-                    replay: (self.replay_hint)(&Replay::Text(finding.scenario().to_line())),
-                    ..finding
-                }));
-            } else if outcome.ledger.runs == 0 {
-                return Err(Error(format!(
-                    "{name}: {} declines its topology; change that in the trace",
-                    self.subject.name()
-                )));
-            } else if let Some(at) = outcome.ledger.withheld {
-                let (input, spec) = (scenario.inputs[at], lab.spec.name());
-                return Err(Error(format!(
-                    "{name}: input {}, `{input}`, cannot be sent there: the spec `{spec}` forbids it, or the implementation has no such input; remove it, or choose the trace's spec",
-                    at + 1
-                )));
-            }
-        }
-        Ok(summarise_runs(&lab.spec, &ledger, findings))
-    }
-}
-
-fn load(lab: &Lab, space: &Space, replay: &Replay) -> Result<(String, Scenario), Error> {
-    let (name, scenario) = match replay {
-        Replay::Text(text) => corpus::parse("the trace".into(), text)?,
-        Replay::File(path) => corpus::load(path)?,
-    };
-    fits(lab, space, &name, &scenario).map(|()| (name, scenario))
-}
-
-pub(crate) fn fits(lab: &Lab, space: &Space, name: &str, scenario: &Scenario) -> Result<(), Error> {
-    lab.spec.fits(&scenario.topology).map_err(|error| Error(format!("{name}: {error}")))?;
-    if !space.contains(&scenario.topology) {
-        return Err(Error(format!(
-            "{name}: its topology is not the one that is fixed for this check; change one of the two"
-        )));
-    }
-    Ok(())
 }
 
 fn suggests_another_spec(finding: &Finding) -> bool {
     finding.trace.len() <= AT_ONCE
         && !finding.is_accepted()
-        && finding.violates.iter().any(|name| ["conformance", "crash", "panic", "exit"].contains(&&**name))
+        && finding.violates.iter().any(|name| [CONFORMANCE, CRASH, PANIC, EXIT].contains(&&**name))
 }

@@ -1,5 +1,6 @@
 //! What the user has asked for.
 
+use crate::files::read_text;
 use crate::{Error, Form};
 use arbcheck_oracles::clients::Clients;
 use arbcheck_oracles::ltl::Property;
@@ -7,12 +8,11 @@ use arbcheck_oracles::spec::{Spec, SpecError};
 use arbcheck_reports::Shard;
 use serde::{Deserialize, Serialize};
 use std::cell::Cell;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-/// The largest spec, property file or trace that is read.
-const LARGEST_FILE: u64 = 64 << 20;
+/// The name of the list of accepted findings in a corpus folder.
+pub(crate) const ACCEPTED: &str = "accepted.toml";
 
 /// Compiles the file of this name and text, with parameters.
 type Parse = fn(&str, &str, &[(String, String)]) -> Result<Spec, SpecError>;
@@ -87,6 +87,23 @@ impl SpecChoice {
 }
 
 impl Settings {
+    /// The files that a run reads, and so must not write.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let spec = Spec::builtin_text(&self.spec.spec).is_none().then(|| PathBuf::from(&self.spec.spec));
+        let traces = self.replays.iter().filter_map(|replay| match replay {
+            Replay::File(path) => Some(path),
+            Replay::Text(_) => None,
+        });
+        let named = self.property_files.iter().chain(&self.clients).chain(traces);
+        named.cloned().chain(spec).chain(self.accepted_list()).collect()
+    }
+
+    /// The list of accepted findings that was named, or else the one in the corpus.
+    pub fn accepted_list(&self) -> Option<PathBuf> {
+        let in_corpus = || Some(self.corpus.as_ref()?.join(ACCEPTED)).filter(|path| path.exists());
+        self.accepted.clone().or_else(in_corpus)
+    }
+
     pub fn load_spec(&self) -> Result<Spec, Error> {
         thread_local!(static LAST: Cell<Option<(SpecChoice, Spec)>> = const { Cell::new(None) });
 
@@ -126,19 +143,4 @@ impl Settings {
         let (priorities, resources) = (Some(topology.priorities().into()), Some(topology.resources()));
         Ok((Some(clients), Self { priorities, resources, ..self.clone() }))
     }
-}
-
-pub(crate) fn read_text(path: &Path, what: &str) -> Result<String, Error> {
-    Ok(encoding_rs::UTF_8.decode(&read_bytes(path, what)?).0.replace("\r\n", "\n").replace('\r', "\n"))
-}
-
-pub(crate) fn read_bytes(path: &Path, what: &str) -> Result<Vec<u8>, Error> {
-    let fail =
-        |why: &dyn std::fmt::Display| Error(format!("cannot read the {what} {}: {why}", path.display()));
-    let mut bytes = Vec::new();
-    let read = std::fs::File::open(path).and_then(|file| file.take(LARGEST_FILE + 1).read_to_end(&mut bytes));
-    if read.map_err(|error| fail(&format_args!("{error}; check the path")))? as u64 > LARGEST_FILE {
-        return Err(fail(&"it is larger than 64 MB; check that it is the right file"));
-    }
-    Ok(bytes)
 }

@@ -1,8 +1,8 @@
 //! The topologies that a check may choose from.
 
 use crate::Error;
+use crate::axis::Axis;
 use crate::settings::Settings;
-use crate::steering::Axis;
 use arbcheck_adapters::Traits;
 use arbcheck_oracles::ltl::Symmetry;
 use arbcheck_oracles::spec::Spec;
@@ -26,6 +26,8 @@ pub(crate) struct Space {
     pub summits: &'static [u32],
     /// Whether invalid numbers may be sent.
     pub invalid: bool,
+    /// The implementation has declined every topology of a survey.
+    pub is_declined: bool,
 }
 
 /// The priorities to use where they are not fixed.
@@ -81,7 +83,7 @@ impl Space {
             levels == MOST_LEVELS && priorities.is_none() && processes.is_none_or(|count| count > 2);
         let (counts, summits) =
             ([processes, resources].map(Vec::from_iter), if is_open { &SUMMITS[..] } else { &[] });
-        let space = Self { counts, priorities, scale, summits, invalid };
+        let space = Self { counts, priorities, scale, summits, invalid, is_declined: false };
         spec.fits(&space.topology(1, 1, |_| 1)).map_err(|error| Error(error.to_string()))?;
         Ok(space)
     }
@@ -142,7 +144,7 @@ impl Space {
         let (processes, resources): (BTreeSet<_>, BTreeSet<_>) = sizes.iter().copied().unzip();
         let counts =
             if sizes.is_empty() { self.counts.clone() } else { [processes, resources].map(Vec::from_iter) };
-        Self { counts, ..self.clone() }
+        Self { counts, is_declined: sizes.is_empty(), ..self.clone() }
     }
 
     pub fn has_fixed_priorities(&self) -> bool {
@@ -153,6 +155,16 @@ impl Space {
     pub fn contains(&self, topology: &Topology) -> bool {
         let priority = |process| topology.priorities().get(process).copied().unwrap_or(1);
         self.topology(topology.processes(), topology.resources(), priority) == *topology
+    }
+
+    /// Refuses the topology of the trace with this name, unless the spec and this space allow it.
+    pub fn admit(&self, spec: &Spec, name: &str, topology: &Topology) -> Result<(), Error> {
+        spec.fits(topology).map_err(|error| Error(format!("{name}: {error}")))?;
+        self.contains(topology).then_some(()).ok_or_else(|| {
+            Error(format!(
+                "{name}: its topology is not the one that is fixed for this check; change one of the two"
+            ))
+        })
     }
 
     /// A stage with up to `counts[i]` processes of the `i`th lowest level.

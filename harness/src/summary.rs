@@ -1,6 +1,6 @@
 //! Fills in a report from the counts and findings of a check.
 
-use crate::lab::Ledger;
+use crate::ledger::Ledger;
 use crate::provenance::spec_files;
 use arbcheck_oracles::referee::Tally;
 use arbcheck_oracles::spec::{Rule, Spec};

@@ -2,10 +2,12 @@
 
 use crate::Error;
 use crate::judge::{Budget, Seek};
-use crate::lab::{Errand, Lab, Ledger};
+use crate::lab::{Errand, Lab};
+use crate::ledger::Ledger;
 use crate::sources::{Lazy, Run};
 use crate::space::{Scale, Space};
 use crate::steering::Steering;
+use arbcheck_adapters::Subject;
 use arbcheck_oracles::Topology;
 use arbcheck_reports::Scenario;
 use std::time::{Duration, Instant};
@@ -29,6 +31,14 @@ pub(crate) fn survey(lab: &Lab, space: &Space) -> Result<Space, Error> {
         space.summits = &space.summits[..ledger.runs as usize];
     }
     Ok(space)
+}
+
+pub(crate) fn declines_all(subject: &dyn Subject) -> Error {
+    Error(format!(
+        "{} declined every topology that it was offered: name one that it takes with --processes, --resources \
+         and --priorities, or export arbcheck_fixed_topology",
+        subject.name()
+    ))
 }
 
 fn survey_sizes(lab: &Lab, space: &Space) -> Result<Space, Error> {

@@ -30,6 +30,13 @@ pub(crate) enum Caller<'a> {
 }
 
 impl<'a> Target<'a> {
+    pub fn sources(&self) -> Option<&Build> {
+        match self {
+            Self::Rust(_) => None,
+            Self::C(build) => Some(build),
+        }
+    }
+
     pub fn build(self) -> Result<Built<'a>, Error> {
         Ok(match self {
             Self::Rust(subject) => Built { subject, build: None, files: Vec::new() },

@@ -185,3 +185,10 @@ fn sigterm_ends_the_campaign_of_a_test_with_its_report() {
     let said = String::from_utf8(test.wait_with_output().unwrap().stdout).unwrap();
     assert!(said.contains("fail: 1 finding (1 new)"), "{said}");
 }
+
+#[test]
+fn no_case_passes_where_every_topology_is_declined() {
+    let folder = tempfile::tempdir().unwrap();
+    let check = arbcheck::library(entry("declines_large").build(folder.path())).processes(48);
+    assert!(check.rig().is_err_and(|error| error.to_string().contains("declined every topology")));
+}

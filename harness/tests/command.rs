@@ -45,6 +45,47 @@ fn settings_that_do_not_fit_exit_2_with_the_remedy() {
 }
 
 #[test]
+fn a_report_never_replaces_an_input() {
+    let folder = tempfile::tempdir().unwrap();
+    let folder = folder.path();
+    entry("plain").build(folder);
+    std::fs::write(folder.join("mine"), "precious").unwrap();
+    for command in [
+        "check vendor.so --spec mine",
+        "check vendor.so --properties mine",
+        "check vendor.so --accepted mine",
+        "replay vendor.so mine",
+        "learn vendor.so --clients mine",
+        "monitor vendor.so --spec mine",
+    ] {
+        assert_cannot_run(folder, &format!("{command} --json ./mine"), &["also an input"]);
+    }
+}
+
+#[test]
+fn minimise_reads_a_trace_as_replay_does() {
+    let folder = tempfile::tempdir().unwrap();
+    let folder = folder.path();
+    std::fs::rename(entry("error_on_repeat").build(folder), folder.join("libvendor.so.1")).unwrap();
+    let trace = "\u{feff}# Seen on the bench.\r\nRESOURCES 1\r\nPriorities 1,2\r\nrequest 0 0; request 1 0; request 1 0";
+    std::fs::write(folder.join("bug.txt"), trace).unwrap();
+    std::fs::write(folder.join("stray.txt"), "priorities 1; resources 1; free 0 0").unwrap();
+    for command in ["replay", "minimise"] {
+        assert_eq!(arbcheck(folder, &[command, "libvendor.so.1", "bug.txt"]).status.code(), Some(1));
+        assert_cannot_run(folder, &format!("{command} libvendor.so.1 stray.txt --spec fifo"), &["forbids"]);
+    }
+}
+
+/// The second copy of this test has another process number.
+#[test]
+fn the_library_that_is_checked_is_the_one_that_the_test_named() {
+    let folder = tempfile::tempdir().unwrap();
+    let library = folder.path().join(format!("{}.so", std::process::id()));
+    std::fs::rename(entry("plain").build(folder.path()), &library).unwrap();
+    assert_eq!(arbcheck::library(&library).steps(10).run().unwrap().subject, library.display().to_string());
+}
+
+#[test]
 fn a_finding_is_saved_once_and_replays() {
     let folder = tempfile::tempdir().unwrap();
     let (folder, faulty) = (folder.path(), entry("age_wraps"));

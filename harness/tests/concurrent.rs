@@ -210,6 +210,13 @@ mod callbacks {
     }
 
     #[test]
+    fn a_free_from_inside_a_reply_may_not_be_refused() {
+        let finding = finding(build("REFUSES_NESTED_CALLS").callbacks(), "conformance");
+        assert!(has_step(&finding, InputKind::React));
+        assert_eq!(calls(&finding), 1);
+    }
+
+    #[test]
     fn neither_is_a_fault_unless_callbacks_are_asked_for() {
         assert_passes(build("REPLIES_UNDER_LOCK"));
         assert_passes(build("STORES_AFTER_REPLY"));

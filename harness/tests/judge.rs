@@ -119,7 +119,7 @@ fn a_fault_in_the_drain_is_a_finding() {
 fn an_obligation_that_outlasts_the_drain_is_a_violation() {
     let served = "property served for p: G(request(p) -> F grant(p))";
     let played = play_with::<false, false>(
-        |check| check.spec("try-lock").properties(served),
+        |check| check.spec("try-lock").property(served),
         "request 0 0; request 1 0",
         &["grant 0 0", "deny 1 0"],
     );

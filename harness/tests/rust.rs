@@ -98,7 +98,7 @@ fn a_property_of_the_user_is_violated_held_or_not_exercised() {
     let properties = "property patient for p: G(deny(p) -> X !deny(another))\n\
                       property answered for p: G(request(p) -> grant(p) | deny(p))\n\
                       property obedient for p: G(rescind(p) -> F free(p))";
-    let report = locks(|| ()).properties(properties).run().unwrap();
+    let report = locks(|| ()).property(properties).run().unwrap();
     assert_one_finding(&report, "patient", 3);
     let outcomes: Vec<_> =
         report.properties.iter().rev().take(3).map(|property| format!("{:?}", property.outcome)).collect();
@@ -107,7 +107,7 @@ fn a_property_of_the_user_is_violated_held_or_not_exercised() {
 
 #[test]
 fn the_drain_decides_eventually() {
-    let report = locks(|| ()).properties("property served for p: G(request(p) -> F grant(p))").run().unwrap();
+    let report = locks(|| ()).property("property served for p: G(request(p) -> F grant(p))").run().unwrap();
     assert_one_finding(&report, "served", 3);
 }
 

@@ -7,6 +7,7 @@ use arbcheck::{Form, Report, Verdict};
 use common::root;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
+use std::time::Duration;
 
 fn source() -> PathBuf {
     root().join("tests/arbiters/index_unruly.c")
@@ -52,6 +53,24 @@ fn a_call_that_eats_memory_is_ended() {
     // A slow machine reaches the time-out first.
     assert!(finding.violates == ["memory"] || finding.violates == ["hang"], "{report}");
     assert_eq!(finding.trace.len(), 3);
+}
+
+#[test]
+fn a_slow_call_does_not_hide_the_fault_after_it() {
+    // It rests at the third input.
+    let never_freed = "property kept for p: G(!free(p))";
+    let trace = "priorities 1,2; resources 1; request 0 0; request 1 0; request 1 0; free 0 0";
+    let check = || arbcheck::sources([source()], ["-DSLOW"]).property(never_freed).replay(trace);
+    for check in [check(), check().minimise()] {
+        assert_eq!(check.run().unwrap().verdict, Verdict::Fail);
+    }
+}
+
+#[test]
+fn learning_ends_although_an_arbiter_is_never_destroyed() {
+    let check = arbcheck::sources([source()], ["-DNEVER_DESTROYS"]).timeout(Duration::from_millis(50));
+    let report = check.steps(20).learn().unwrap();
+    assert_eq!(report.findings[0].violates, ["hang"], "{report}");
 }
 
 #[test]

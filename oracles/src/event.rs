@@ -7,6 +7,7 @@ use std::fmt;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[repr(u32)]
+#[non_exhaustive]
 pub enum InputKind {
     /// A process asks for a resource.
     Request,
@@ -32,6 +33,7 @@ pub enum InputKind {
 
 impl InputKind {
     /// Every kind, in the order of its discriminant.
+    #[doc(hidden)]
     pub const ALL: [Self; 10] = [
         Self::Request,
         Self::Free,
@@ -92,8 +94,6 @@ impl Input {
     pub const POLL: Self = Self { kind: InputKind::Poll, ..Self::TICK };
     /// See [`InputKind::Settle`].
     pub const SETTLE: Self = Self { kind: InputKind::Settle, ..Self::TICK };
-    /// See [`InputKind::React`].
-    pub const REACT: Self = Self { kind: InputKind::React, ..Self::TICK };
     /// See [`InputKind::Fork`].
     pub const FORK: Self = Self { kind: InputKind::Fork, ..Self::TICK };
     /// See [`InputKind::Join`].

@@ -25,6 +25,7 @@ mod symbolic;
 pub mod syntax;
 mod topology;
 pub mod verify;
+pub mod violates;
 
 pub use event::{Input, InputKind, Probe, Reply, ReplyKind, Status};
 pub use routes::routes;

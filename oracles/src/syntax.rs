@@ -41,6 +41,12 @@ impl Source {
         &self.text[span.start..span.end]
     }
 
+    /// The same on one line, and without comments.
+    pub(crate) fn code(&self, span: Span) -> String {
+        let lines = self.slice(span).lines().filter_map(|line| line.split('#').next());
+        lines.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ")
+    }
+
     /// The line on which a span starts, from 1.
     pub fn line(&self, span: Span) -> usize {
         1 + self.text[..span.start].matches('\n').count()

@@ -35,6 +35,7 @@ impl Topology {
     }
 
     /// Checks the counts before anything of that size is allocated.
+    #[doc(hidden)]
     pub fn check_size(processes: usize, resources: usize) -> Result<(), TopologyError> {
         let check = |what, count, limit| match (1..=limit).contains(&count) {
             true => Ok(()),
@@ -60,6 +61,7 @@ impl Topology {
     }
 
     /// The distinct priorities, lowest first.
+    #[doc(hidden)]
     pub fn levels(&self) -> Vec<u32> {
         let mut levels = self.priorities.clone();
         levels.sort_unstable();
@@ -68,11 +70,13 @@ impl Topology {
     }
 
     /// Whether both numbers exist here.
+    #[doc(hidden)]
     pub fn has(&self, process: i32, resource: i32) -> bool {
         (process as u32 as usize) < self.processes() && (resource as u32 as usize) < self.resources
     }
 
     /// Whether the input names no invalid number.
+    #[doc(hidden)]
     pub fn is_valid(&self, input: Input) -> bool {
         self.has(input.process, input.resource)
     }

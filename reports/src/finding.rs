@@ -57,6 +57,7 @@ pub struct Finding {
 
 impl Finding {
     /// A finding that says nothing beyond its trace and what the steps of that violate.
+    #[doc(hidden)]
     pub fn new(topology: Topology, trace: Vec<Step>) -> Self {
         Self {
             violates: violated_in(&trace),
@@ -81,6 +82,7 @@ impl Finding {
     }
 
     /// The topology and inputs that replay this finding.
+    #[doc(hidden)]
     pub fn scenario(&self) -> Scenario {
         Scenario { topology: self.topology.clone(), inputs: self.trace.iter().map(Step::to_input).collect() }
     }
@@ -193,6 +195,7 @@ pub struct Overlap {
 
 impl Step {
     /// A step whose call has not returned, and of which nothing is expected yet.
+    #[doc(hidden)]
     pub fn new(input: Input) -> Self {
         let addressed = input.kind.is_addressed();
         Self {
@@ -210,6 +213,7 @@ impl Step {
     }
 
     /// The input that was sent.
+    #[doc(hidden)]
     pub fn to_input(&self) -> Input {
         Input { kind: self.input, process: self.process.unwrap_or(0), resource: self.resource.unwrap_or(0) }
     }

@@ -9,6 +9,7 @@ use std::fmt;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum FindingStatus {
     /// The corpus did not have it.
     New,
@@ -36,6 +37,7 @@ impl Finding {
 
     /// How the trace fails, as in `deny 0 0 (conformance, availability)`. A saved or accepted
     /// trace stands for its finding only while this stays the same.
+    #[doc(hidden)]
     pub fn shows(&self) -> String {
         let answer = self.trace.last().and_then(|step| step.observed.as_ref());
         let answer = answer.map_or_else(|| "no return".into(), |answer| Names::default().answer(answer));
@@ -44,6 +46,7 @@ impl Finding {
     }
 
     /// The order of a report: the accepted last, the new first, and then the shortest.
+    #[doc(hidden)]
     pub fn rank(&self) -> (Option<FindingStatus>, usize) {
         (self.status, self.trace.len())
     }

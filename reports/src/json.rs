@@ -15,10 +15,12 @@ pub enum ReadError {
 
 impl Report {
     /// The version of the JSON format that is written, and the newest that is read.
+    #[doc(hidden)]
     pub const FORMAT: u32 = 1;
 
     /// The JSON Schema of what [`to_json`](Self::to_json) writes.
-    pub const SCHEMA: &str = include_str!("../report.schema.json");
+    #[cfg(test)]
+    const SCHEMA: &str = include_str!("../report.schema.json");
 
     /// The report as indented JSON, with a final newline.
     pub fn to_json(&self) -> String {

@@ -19,6 +19,7 @@ impl Report {
     /// Each way to reproduce one of its findings. An excerpt from a log has none.
     ///
     /// There is a C program if the subject has the C interface and the trace has only plain calls.
+    #[doc(hidden)]
     pub fn reproducers(&self, finding: &Finding) -> Vec<Reproducer> {
         if finding.minimality == Minimality::LogExcerpt {
             return Vec::new();

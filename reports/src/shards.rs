@@ -70,6 +70,7 @@ impl fmt::Display for Shard {
 impl Report {
     /// The report of a whole campaign, from those of its shards and their names.
     /// If a shard is missing and nothing was found, it is inconclusive.
+    #[doc(hidden)]
     pub fn merge(shards: impl IntoIterator<Item = (String, Self)>) -> Result<Self, String> {
         let mut parts = Vec::new();
         for (name, report) in shards {

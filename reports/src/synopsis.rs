@@ -6,9 +6,9 @@ use crate::{
     Step,
 };
 use arbcheck_oracles::InputKind;
+use arbcheck_oracles::violates::CONFORMANCE;
 
 pub(crate) const INVALID_NUMBERS: &str = "it uses a process or resource number that does not exist";
-const CONFORMANCE: &str = "conformance";
 /// A symptom is known by its last inputs.
 const SYMPTOM_INPUTS: usize = 5;
 

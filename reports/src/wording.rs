@@ -2,6 +2,8 @@
 
 use crate::fold::runs;
 use crate::{Answer, Event, LogLine, Minimality, Names, Outcome, Size, Step, Verdict};
+use arbcheck_oracles::referee;
+use arbcheck_oracles::spec::Spec;
 use arbcheck_oracles::{InputKind, Process, Topology};
 use std::fmt;
 
@@ -51,6 +53,17 @@ impl Names {
             processes.iter().map(|&process| format!("process {}", self.process(process.into()))).collect();
         let who = if who.is_empty() { String::new() } else { format!("for {} ", who.join(" and ")) };
         format!("{who}on resource {}", self.resource(resource))
+    }
+
+    /// What the referee has found, in words.
+    pub fn fault(&self, spec: &Spec, fault: &referee::Fault) -> crate::Fault {
+        let detail = match fault {
+            referee::Fault::Deviation { .. } => "the spec does not allow this answer".into(),
+            referee::Fault::Violation { resource, violation } => {
+                format!("broken {}", self.instance(&violation.processes, *resource as i32))
+            }
+        };
+        crate::Fault { violates: fault.violates(spec).into(), detail }
     }
 
     /// A reply, as in `grant Wheels Bus`.

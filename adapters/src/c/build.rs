@@ -95,6 +95,13 @@ impl Build {
         built.map_err(|cause| Error(format!("cannot build `{name}`: {cause}")))
     }
 
+    /// Whether its name marks the file as a source, an object or a library, such as `libvendor.so.1`.
+    pub fn is_code(file: &Path) -> bool {
+        let name = file.file_name().unwrap_or_default().to_string_lossy();
+        let unversioned = name.trim_end_matches(|c: char| c == '.' || c.is_ascii_digit());
+        Kind::of(file) != Kind::Shared || unversioned.ends_with(".so") || unversioned.ends_with(".dylib")
+    }
+
     /// Whether any file is compiled, and so can include `arbcheck.h`.
     pub fn has_sources(&self) -> bool {
         self.sources().next().is_some()

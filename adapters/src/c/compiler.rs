@@ -62,8 +62,9 @@ impl Language {
     pub fn run(self, configure: impl FnOnce(&mut Command) -> &mut Command) -> Result<String, String> {
         let (variable, default) = self.compiler_names();
         let chosen = env::var(variable).unwrap_or_default();
-        let mut words = chosen.split_whitespace();
-        let program = words.next().unwrap_or(default);
+        let words =
+            shell_words::split(&chosen).map_err(|error| format!("{variable} has a {error}; correct it"))?;
+        let (program, words) = words.split_first().map_or((default, &[][..]), |(first, rest)| (first, rest));
 
         let mut command = Command::new(program);
         // The remedies are found by the compiler's English words.

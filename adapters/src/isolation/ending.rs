@@ -1,7 +1,9 @@
 //! What a supervisor learns of a worker.
 
 use super::Journal;
+use arbcheck_oracles::violates;
 use serde::{Deserialize, Serialize};
+use std::fmt;
 
 /// How a worker ended.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -27,6 +29,18 @@ pub enum Ending {
 }
 
 impl Ending {
+    /// Its name in a finding, unless it is no fault.
+    pub fn violates(&self) -> Option<&'static str> {
+        match self {
+            Self::Finished => None,
+            Self::Crashed { .. } => Some(violates::CRASH),
+            Self::Exited { .. } => Some(violates::EXIT),
+            Self::Hung => Some(violates::HANG),
+            Self::Flooded => Some(violates::ENDLESS_EVENTS),
+            Self::Bloated => Some(violates::MEMORY),
+        }
+    }
+
     /// The bytes by which a worker may grow once its first arbiter exists.
     pub const MOST_GROWTH: u64 = 2 << 30;
 }
@@ -40,4 +54,18 @@ pub struct Ended {
     pub journal: Journal,
     /// The last 16 KB that it printed, if that was captured.
     pub output: String,
+}
+
+/// What the implementation did, as a clause.
+impl fmt::Display for Ending {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Finished => f.write_str("it finished"),
+            Self::Crashed { signal } => write!(f, "it crashed with {signal}"),
+            Self::Exited { code } => write!(f, "it ended the process with exit({code})"),
+            Self::Hung => f.write_str("the call did not return"),
+            Self::Flooded => f.write_str("it emits events without end"),
+            Self::Bloated => write!(f, "its memory grew by more than {} GB", Self::MOST_GROWTH >> 30),
+        }
+    }
 }

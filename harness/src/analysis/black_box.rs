@@ -1,7 +1,8 @@
 //! An implementation as the learner sees it: resource 0, and an answer for each input.
 
 use crate::Topology;
-use arbcheck_adapters::{Driver, Ending, Journal, Phase, ReplyBuffer, Sandbox, Subject};
+use crate::flight::Flight;
+use arbcheck_adapters::{Driver, Journal, Phase, ReplyBuffer, Sandbox, Subject};
 use arbcheck_oracles::learn::BlackBox;
 use arbcheck_oracles::machine::Output;
 use arbcheck_oracles::referee::Referee;
@@ -51,26 +52,21 @@ impl Bench<'_> {
         self,
         work: impl FnOnce(&mut dyn BlackBox) -> T,
     ) -> Result<T, String> {
-        let open = |journal: &Journal| {
-            let driver = self.subject.open().map_err(|error| error.0)?;
+        let flight = Flight::launch(self.sandbox, false, |journal| {
+            let driver = match self.subject.open() {
+                Ok(driver) => driver,
+                Err(error) => return journal.post(&Err::<T, _>(error.0)),
+            };
             journal.set_phase(Phase::Idle);
             let referee = self.spec.forbids_any().then(|| Referee::new(self.spec, &self.cast.whole));
             let (deferred, cast, replies) = (driver.traits().deferred, self.cast, ReplyBuffer::new());
             let mut instance = Instance { driver, journal, referee, deferred, cast, replies };
-            let result = work(&mut instance);
-            instance.driver.destroy();
-            Ok(result)
-        };
-        let Some(sandbox) = self.sandbox else { return open(&Journal::new()) };
-        let worker = sandbox.spawn(false, |journal| journal.post(&open(journal))).map_err(|error| error.0)?;
-        let ended = worker.wait(self.timeout);
-        ended.journal.messages().pop().unwrap_or_else(|| {
-            Err(match ended.ending {
-                Ending::Crashed { signal } => format!("it crashed with {signal}"),
-                Ending::Exited { code } => format!("it called exit({code})"),
-                _ => "a call did not return".into(),
-            })
-        })
+            journal.post(&Ok::<_, String>(work(&mut instance)));
+            // Learning does not drain, so the arbiter need not survive being dropped.
+            journal.set_phase(Phase::Discarding);
+        });
+        let (ending, journal, _) = flight.map_err(|error| error.0)?.wait(self.timeout);
+        journal.messages().pop().unwrap_or_else(|| Err(ending.to_string()))
     }
 }
 

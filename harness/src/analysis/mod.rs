@@ -80,13 +80,8 @@ impl Analysis {
         self.with(|it| it.settings.spec.params.push((name.into(), value.to_string())))
     }
 
-    /// Adds LTL properties, written as in a file.
-    pub fn properties(self, text: impl Into<String>) -> Self {
-        self.with(|it| it.settings.spec.properties.push(("properties".into(), text.into())))
-    }
-
     /// Adds the LTL properties in a file.
-    pub fn properties_file(self, path: impl Into<PathBuf>) -> Self {
+    pub fn properties(self, path: impl Into<PathBuf>) -> Self {
         self.with(|it| it.settings.property_files.push(path.into()))
     }
 

@@ -7,6 +7,7 @@ use crate::{Finding, Report, Topology};
 use arbcheck_oracles::graph::Lasso;
 use arbcheck_oracles::refine::{Comparison, Event, Mismatch, Side, Symptom, has, refines};
 use arbcheck_oracles::spec::Spec;
+use arbcheck_oracles::violates::CONFORMANCE;
 use arbcheck_reports::counted;
 
 const QUALITIES: [(Quality, &str, &str); 3] = [
@@ -58,7 +59,6 @@ pub(super) fn record(
     model: Model,
     topology: &Topology,
 ) {
-    const NAME: &str = "conformance";
     let model = match model {
         Model::Traces => "traces",
         Model::Failures => "failures",
@@ -67,11 +67,11 @@ pub(super) fn record(
     let meaning = format!("It refines the spec in the {model} model.");
     match comparison.result {
         Ok(mismatch) => {
-            report.properties.push(criterion(NAME, &meaning, "", outcome(mismatch.is_none())));
+            report.properties.push(criterion(CONFORMANCE, &meaning, "", outcome(mismatch.is_none())));
             let holds =
                 format!("It refines `{}` in the {model} model, for {}.", report.spec.name, cast(topology));
             report.guarantees.extend(mismatch.is_none().then_some(holds));
-            report.findings.extend(mismatch.map(|mismatch| explain(NAME, &mismatch, own, topology)));
+            report.findings.extend(mismatch.map(|mismatch| explain(CONFORMANCE, &mismatch, own, topology)));
         }
         Err(spent) => report.left_out.push(unfinished("the refinement", spent)),
     }

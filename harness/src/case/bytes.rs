@@ -4,7 +4,7 @@
 //! So there is no framing to lose: a byte that is changed, inserted or removed touches the inputs
 //! beside it and their copies, and no others. The topology is the least that has the numbers used.
 
-use crate::steering::Axis;
+use crate::axis::Axis;
 use arbcheck_oracles::InputKind::{self, *};
 use arbcheck_oracles::{Input, Topology};
 use arbcheck_reports::Scenario;

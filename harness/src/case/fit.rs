@@ -2,11 +2,10 @@
 
 use super::Case;
 use super::bytes::usual_priority;
-use crate::minimise::used;
+use crate::axis::{Axis, used};
 use crate::rehearsal::Rehearsal;
 use crate::setup::Setup;
 use crate::space::Space;
-use crate::steering::Axis;
 use arbcheck_oracles::spec::Spec;
 use arbcheck_oracles::{Input, InputKind, Topology};
 use arbcheck_reports::Scenario;

@@ -191,7 +191,7 @@ impl Claims {
             DeliveryName::Queued => Delivery::Queued,
         });
         let analysis = analysis.each(self.clients, Analysis::clients).each(delivery, Analysis::delivery);
-        analysis.each(self.property_files, Analysis::properties_file).fairness(match self.fairness {
+        analysis.each(self.property_files, Analysis::properties).fairness(match self.fairness {
             FairnessName::Drain => Fairness::Drain,
             FairnessName::Holders => Fairness::Holders,
             FairnessName::None => Fairness::None,

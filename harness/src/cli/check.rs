@@ -4,13 +4,11 @@ use super::options::{Configure, Sizes, SpecOptions};
 use super::output::Output;
 use super::progress::ProgressLine;
 use crate::{Check, Error, Report, Verdict};
+use arbcheck_adapters::Build;
 use arbcheck_reports::Shard;
 use clap::Args;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
-
-/// After the first file, these extensions tell the parts of an implementation from its traces.
-const CODE: [&str; 10] = ["c", "cc", "cpp", "cxx", "c++", "s", "o", "a", "so", "dylib"];
 
 #[derive(Args)]
 pub struct Search {
@@ -141,7 +139,7 @@ impl Search {
             .each(self.extra_states, Check::extra_states)
             .each(self.shard, |check, shard| check.shard(shard.index, shard.count))
             .when(fuzz, Check::fuzz);
-        self.output.deliver(&self.files, || run(check, ProgressLine::new(fuzz)))
+        self.output.deliver(&check.files(), || run(check, ProgressLine::new(fuzz)))
     }
 }
 
@@ -151,7 +149,7 @@ impl Replay {
     }
 
     fn run_with(self, configure: impl FnOnce(Check) -> Check) -> Result<Verdict, Error> {
-        let parts = 1 + self.files[1..].iter().take_while(|file| is_code(file)).count();
+        let parts = 1 + self.files[1..].iter().take_while(|file| Build::is_code(file)).count();
         let (code, traces) = self.files.split_at(parts);
         if traces.is_empty() && self.texts.is_empty() {
             return Err(Error(
@@ -159,7 +157,8 @@ impl Replay {
             ));
         }
         let check = self.subject.check(code).each(traces, Check::replay_file).each(self.texts, Check::replay);
-        self.output.deliver(&self.files, || run(configure(check), ProgressLine::new(false)))
+        let check = configure(check);
+        self.output.deliver(&check.files(), || run(check, ProgressLine::new(false)))
     }
 }
 
@@ -189,17 +188,13 @@ impl SubjectOptions {
         crate::sources(files, flags)
             .spec(&self.spec.spec)
             .each(self.spec.params, |check, (name, value)| check.param(name, value))
-            .each(self.spec.property_files, Check::properties_file)
+            .each(self.spec.property_files, Check::properties)
             .each(sanitize, Check::sanitize)
             .each(self.clients, Check::clients)
             .each(self.threads, Check::threads)
             .each(self.timeout, Check::timeout)
             .when(self.callbacks, Check::callbacks)
     }
-}
-
-fn is_code(file: &Path) -> bool {
-    file.extension().is_some_and(|extension| CODE.iter().any(|code| extension.eq_ignore_ascii_case(code)))
 }
 
 fn run(check: Check, line: ProgressLine) -> Result<Report, Error> {

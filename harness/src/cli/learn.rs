@@ -3,6 +3,7 @@
 use super::check::SubjectOptions;
 use super::options::Configure;
 use super::output::Output;
+use crate::forms::{prepare, unwritable};
 use crate::{Check, Error, Verdict};
 use arbcheck_reports::{Diagram, Scenario, write_atomically};
 use clap::Args;
@@ -44,11 +45,11 @@ impl Learn {
             .each(self.extra_states, Check::extra_states)
             .each(self.steps, Check::steps)
             .each(self.time, Check::time);
-        self.dot.iter().try_for_each(|path| super::output::prepare(path, &self.files))?;
-        self.output.deliver(&self.files, || {
+        self.dot.iter().try_for_each(|path| prepare(path, &check.files()))?;
+        self.output.deliver(&check.files(), || {
             let report = check.learn_as_command()?;
             if let Some((path, text)) = self.dot.zip(report.diagrams.first().map(Diagram::to_dot)) {
-                write_atomically(&path, text).map_err(|error| crate::forms::unwritable(&path, error))?;
+                write_atomically(&path, text).map_err(|error| unwritable(&path, error))?;
             }
             Ok(report)
         })

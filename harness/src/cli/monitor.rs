@@ -65,7 +65,7 @@ impl Monitor {
         let log = crate::log(&self.log)
             .spec(&self.spec.spec)
             .each(self.spec.params, |log, (name, value)| log.param(name, value))
-            .each(self.spec.property_files, Log::properties_file)
+            .each(self.spec.property_files, Log::properties)
             .each(self.priorities, |log, priorities| match priorities {
                 Priorities::ByNumber(list) => log.priorities(list),
                 Priorities::ByName(list) => {
@@ -83,7 +83,7 @@ impl Monitor {
             .when(self.sha256, Log::sha256);
         // A pipe may stay open for hours, so its faults are told as they come.
         let is_pipe = !self.log.is_file();
-        self.output.deliver(&[self.log], || if is_pipe { log.follow(output::alert) } else { log.run() })
+        self.output.deliver(&log.files(), || if is_pipe { log.follow(output::alert) } else { log.run() })
     }
 }
 

@@ -1,8 +1,8 @@
 //! Where reports and errors go.
 
-use crate::forms::unwritable;
+use crate::forms::{prepare, unwritable};
 use crate::{Error, Form, Report, Verdict};
-use arbcheck_reports::{Comparison, check_writable, write_atomically};
+use arbcheck_reports::{Comparison, write_atomically};
 use clap::Args;
 use clap::builder::styling::AnsiColor;
 use std::fmt::Display;
@@ -82,15 +82,6 @@ impl Output {
         }
         printed
     }
-}
-
-pub fn prepare(path: &Path, inputs: &[PathBuf]) -> Result<(), Error> {
-    let is_input =
-        |real: PathBuf| inputs.iter().flat_map(|input| input.canonicalize()).any(|input| input == real);
-    if path.canonicalize().is_ok_and(is_input) {
-        return Err(unwritable(path, "it is also an input"));
-    }
-    check_writable(path).map_err(|error| unwritable(path, error))
 }
 
 /// Prints to standard output, in colour if that is a terminal. A reader may leave early, as `head` does.

@@ -1,13 +1,11 @@
 //! The checked-in list of findings that do not fail a check.
 
 use crate::Error;
-use crate::settings::{Settings, read_text};
+use crate::files::read_text;
+use crate::settings::{ACCEPTED, Settings};
 use arbcheck_reports::{Finding, Scenario};
 use serde::Deserialize;
 use toml::Spanned;
-
-/// The list's name in a corpus folder.
-const FILE: &str = "accepted.toml";
 
 /// One trace, and the one way in which it may fail.
 pub(super) struct Acceptance {
@@ -36,8 +34,7 @@ struct Entry {
 impl Acceptance {
     /// The entries of the file that the settings name, or else of the one in the corpus.
     pub fn load(settings: &Settings) -> Result<Vec<Self>, Error> {
-        let in_corpus = settings.corpus.as_ref().map(|folder| folder.join(FILE)).filter(|path| path.exists());
-        let Some(path) = settings.accepted.clone().or(in_corpus) else { return Ok(Vec::new()) };
+        let Some(path) = settings.accepted_list() else { return Ok(Vec::new()) };
         let text = read_text(&path, "list of accepted findings")?;
         let place = |offset| {
             format!(
@@ -72,7 +69,7 @@ impl Acceptance {
         // JSON's escapes are TOML's too.
         let [trace, shows] = [finding.scenario().to_line(), finding.shows()].map(serde_json::Value::from);
         format!(
-            "# Add this to {FILE} in the corpus.\n[[accept]]\ntrace = {trace}\nshows = {shows}\nreason = \"\"\n"
+            "# Add this to {ACCEPTED} in the corpus.\n[[accept]]\ntrace = {trace}\nshows = {shows}\nreason = \"\"\n"
         )
     }
 }

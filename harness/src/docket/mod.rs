@@ -3,14 +3,13 @@
 mod accepted;
 
 use crate::Error;
+use crate::cause::Cause;
 use crate::corpus::{Corpus, Saved};
 use crate::diagnosis::{Diagnosis, describe};
-use crate::judge::Seek;
-use crate::lab::{Errand, Failure, Lab, Outcome};
-use crate::session::fits;
+use crate::lab::{Failure, Lab, Outcome};
 use crate::settings::{Replay, Settings};
 use crate::space::Space;
-use crate::steering::{Cause, Steering};
+use crate::steering::Steering;
 use accepted::Acceptance;
 use arbcheck_oracles::spec::Spec;
 use arbcheck_reports::{Finding, FindingStatus, Fixed, Scenario};
@@ -78,17 +77,17 @@ impl<'a> Docket<'a> {
     }
 
     fn admits(&mut self, space: &Space, name: &str, scenario: &Scenario) -> bool {
-        let fits = fits(self.lab, space, name, scenario);
+        let fits = space.admit(&self.lab.spec, name, &scenario.topology);
         fits.map_err(|why| self.notes.push(format!("Skipped {why}."))).is_ok()
     }
 
     /// An accepted trace is not minimised, since that could slip to a fault which nobody has accepted.
     fn accept(&mut self, space: &Space, acceptance: Acceptance) -> Result<(), Error> {
-        let failure = self.failure(&acceptance.scenario, &Steering::default())?;
-        let diagnosis = failure.map(|failure| Diagnosis::as_given(self.lab, space, failure)).transpose()?;
         let (scenario, place) = (acceptance.scenario.clone(), acceptance.place.clone());
-        let diagnosis =
-            diagnosis.flatten().map(|diagnosis| (acceptance.covers(&diagnosis.finding), diagnosis));
+        let as_given = |failure| Diagnosis::as_given(self.lab, space, failure);
+        let (_, diagnosis) =
+            self.lab.examine_failure(&scenario, &Steering::default(), tries(&scenario), as_given)?;
+        let diagnosis = diagnosis.map(|diagnosis| (acceptance.covers(&diagnosis.finding), diagnosis));
         self.unmet_accepted.push(acceptance);
         match diagnosis {
             Some((true, diagnosis)) => drop(self.record(diagnosis)?),
@@ -185,8 +184,7 @@ impl<'a> Docket<'a> {
     }
 
     fn play(&self, scenario: &Scenario, steering: &Steering) -> Result<Outcome, Error> {
-        let tries = (INPUTS_TRIED / (scenario.inputs.len() + 1)).clamp(1, TRIES);
-        until_failure(self.lab, scenario, steering, tries)
+        self.lab.until_failure(scenario, steering, tries(scenario))
     }
 
     /// False if that failed. The check goes on then, and its report has the trace.
@@ -270,21 +268,8 @@ impl Entry {
     }
 }
 
-/// Plays the scenario in fresh processes until it fails, at most so many times.
-pub(crate) fn until_failure(
-    lab: &Lab,
-    scenario: &Scenario,
-    steering: &Steering,
-    tries: usize,
-) -> Result<Outcome, Error> {
-    let errand = Errand::new(scenario, steering, Seek::AnyFault);
-    let mut outcome = lab.hunt(&errand, None)?;
-    for _ in 1..tries {
-        if outcome.failure.is_none() {
-            outcome = lab.hunt(&errand, None)?;
-        }
-    }
-    Ok(outcome)
+fn tries(scenario: &Scenario) -> usize {
+    (INPUTS_TRIED / (scenario.inputs.len() + 1)).clamp(1, TRIES)
 }
 
 /// Jobs that reach one fault by different traces still agree on its cause.

@@ -3,6 +3,7 @@
 use super::transcript::{Note, answers};
 use super::{Judge, Stop};
 use arbcheck_oracles::referee::{Channel, Delivery, Referee};
+use arbcheck_oracles::violates::CONFORMANCE;
 use arbcheck_oracles::{Input, InputKind, Status};
 use std::time::Instant;
 
@@ -77,13 +78,17 @@ impl Judge<'_> {
         };
         self.backlog += 1;
         self.note_answer(input, status);
+        let deferred = self.brief.traits.deferred;
         let (channel, referee) = self.channel();
         channel.send(referee, input, status);
         // A free that the spec forbids answers a reply that it forbids, which is found next.
         if let Some((free, status)) = reaction.filter(|&(free, _)| channel.admit(referee, free).is_some()) {
-            channel.send(referee, free, status);
+            match deferred {
+                true => channel.send(referee, free, status),
+                false => channel.send_unexcused(referee, free, status),
+            }
         }
-        self.receive(!self.brief.traits.deferred).map(|()| true)
+        self.receive(!deferred).map(|()| true)
     }
 
     fn poll(&mut self, input: Input) -> Result<(), Stop> {
@@ -142,7 +147,7 @@ impl Judge<'_> {
             self.note(|| Note::Expecting(answers(&verdict.expected)));
         }
         if let Some(reason) = verdict.reason {
-            self.note_fault("conformance", reason.into());
+            self.note_fault(CONFORMANCE, reason.into());
         }
         self.weigh(&verdict.faults)?;
         verdict.reason.map_or(Ok(()), |_| self.weigh_difference())?;

@@ -1,11 +1,12 @@
 //! A run written down step by step, in notes that outlive a crash of the worker.
 
-use super::{Judge, Symptom};
-use arbcheck_adapters::{Ending, Phase};
+use super::{Brief, Judge, Symptom};
+use arbcheck_adapters::Phase;
 use arbcheck_oracles::referee::{Expected, Fault};
 use arbcheck_oracles::spec::Returns;
+use arbcheck_oracles::violates::{CONFORMANCE, DIVERGENCE, MALFORMED_EVENT, PANIC};
 use arbcheck_oracles::{Input, Probe, Reply, Status};
-use arbcheck_reports::{self as reports, Answer, Overlap, Step};
+use arbcheck_reports::{self as reports, Answer, Names, Overlap, Step};
 use serde::{Deserialize, Serialize};
 
 /// More replies than this to one input are not all listed.
@@ -89,20 +90,12 @@ impl Transcript {
     /// The fault for a symptom that the judge could not write down itself.
     pub fn fault_of(symptom: &Symptom, phase: Phase) -> Option<reports::Fault> {
         let (violates, what) = match symptom {
-            Symptom::Wrong | Symptom::Fatal(Ending::Finished) => return None,
+            Symptom::Wrong => return None,
             Symptom::Divergence => {
-                ("divergence", "it always has more work, and never becomes quiescent".into())
+                (DIVERGENCE, "it always has more work, and never becomes quiescent".into())
             }
-            Symptom::Panic(message) => ("panic", format!("it panicked: {message}")),
-            Symptom::Fatal(Ending::Crashed { signal }) => ("crash", format!("it crashed with {signal}")),
-            Symptom::Fatal(Ending::Exited { code }) => {
-                ("exit", format!("it ended the process with exit({code})"))
-            }
-            Symptom::Fatal(Ending::Hung) => ("hang", "the call did not return".into()),
-            Symptom::Fatal(Ending::Flooded) => ("endless-events", "it emits events without end".into()),
-            Symptom::Fatal(Ending::Bloated) => {
-                ("memory", format!("its memory grew by more than {} GB", Ending::MOST_GROWTH >> 30))
-            }
+            Symptom::Panic(message) => (PANIC, format!("it panicked: {message}")),
+            Symptom::Fatal(ending) => (ending.violates()?, ending.to_string()),
         };
         let when = match phase {
             Phase::Creating => "while the arbiter was being created, ",
@@ -144,7 +137,7 @@ impl Judge<'_> {
     #[inline(always)]
     pub(super) fn note(&self, note: impl FnOnce() -> Note) {
         if self.brief.seek.is_transcript() {
-            self.journal.post(&crate::lab::Message::Note(note()));
+            self.journal.post(&note());
         }
     }
 
@@ -173,7 +166,7 @@ impl Judge<'_> {
                     reply.process, reply.resource
                 ),
             };
-            self.note_fault("malformed-event", detail);
+            self.note_fault(MALFORMED_EVENT, detail);
         }
     }
 
@@ -189,24 +182,15 @@ impl Judge<'_> {
             name(observed),
             name(expected)
         );
-        self.note_fault("conformance", detail);
+        self.note_fault(CONFORMANCE, detail);
     }
 
     pub(super) fn note_faults(&self, faults: &[Fault]) {
-        for fault in faults.iter().filter(|_| self.brief.seek.is_transcript()) {
-            match fault {
-                Fault::Deviation { .. } => {
-                    self.note_fault("conformance", "the spec does not allow this answer".into())
-                }
-                Fault::Violation { resource, violation } => {
-                    let who: Vec<_> =
-                        violation.processes.iter().map(|process| format!("process {process}")).collect();
-                    let who =
-                        if who.is_empty() { String::new() } else { format!("for {} ", who.join(" and ")) };
-                    let name = self.brief.spec.properties()[violation.property].name();
-                    self.note_fault(name, format!("broken {who}on resource {resource}"));
-                }
-            }
+        let Brief { spec, traits, seek, .. } = self.brief;
+        for fault in faults.iter().filter(|_| seek.is_transcript()) {
+            let names =
+                Names { processes: traits.process_names.clone(), resources: traits.resource_names.clone() };
+            self.note(|| Note::Fault(names.fault(spec, fault)));
         }
     }
 }

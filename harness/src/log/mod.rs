@@ -63,6 +63,12 @@ impl Log {
         self
     }
 
+    /// The files that it reads.
+    #[cfg(feature = "cli")]
+    pub(crate) fn files(&self) -> Vec<PathBuf> {
+        [vec![self.path.clone()], self.settings.files()].concat()
+    }
+
     /// The protocol: the name of a built-in spec, or the path of a spec file. The default is `index`.
     pub fn spec(self, name_or_path: &str) -> Self {
         self.with(|log| log.settings.spec.spec = name_or_path.into())
@@ -74,7 +80,7 @@ impl Log {
     }
 
     /// Adds the LTL properties in a file.
-    pub fn properties_file(self, path: impl Into<PathBuf>) -> Self {
+    pub fn properties(self, path: impl Into<PathBuf>) -> Self {
         self.with(|log| log.settings.property_files.push(path.into()))
     }
 

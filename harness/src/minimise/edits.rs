@@ -1,9 +1,9 @@
 //! The ways to make a scenario smaller. Each pass numbers its candidates, the boldest first.
 
+use crate::axis::{Axis, used};
 use crate::neighbourhood::continuations;
 use crate::rehearsal::Rehearsal;
 use crate::space::Space;
-use crate::steering::Axis;
 use arbcheck_oracles::spec::Spec;
 use arbcheck_oracles::{Input, InputKind, Topology};
 use arbcheck_reports::{Block, Scenario, fold};
@@ -48,16 +48,6 @@ pub(super) fn measure(scenario: &Scenario) -> impl Ord + use<> {
         topology.priorities().iter().map(|&priority| u64::from(priority)).sum::<u64>(),
         inputs.iter().map(key).collect::<Vec<_>>(),
     )
-}
-
-/// The valid numbers that the inputs name, in the order of their first use.
-pub(crate) fn used(scenario: &Scenario, axis: Axis) -> Vec<i32> {
-    let mut seen = vec![false; axis.count(&scenario.topology) as usize];
-    let numbers =
-        scenario.inputs.iter().filter(|input| input.kind.is_addressed()).map(|&input| axis.of(input));
-    numbers
-        .filter(|&number| seen.get_mut(number as usize).is_some_and(|seen| !std::mem::replace(seen, true)))
-        .collect()
 }
 
 pub(super) fn listed<'a, T: 'a>(items: Vec<T>, make: impl Fn(&T) -> Option<Scenario> + 'a) -> Candidates<'a> {

@@ -3,15 +3,18 @@
 mod edits;
 mod leaps;
 
-pub(crate) use edits::{Editor, used};
+pub(crate) use edits::Editor;
 
 use crate::Error;
+use crate::axis::Axis;
+use crate::cause::special_number;
 use crate::judge::{Budget, Seek};
 use crate::lab::{Errand, Failure, Lab, Outcome};
 use crate::sources::sequences::Sequences;
 use crate::sources::{Lazy, Run, Scripts, Source};
 use crate::space::{Space, Stage};
-use crate::steering::{Axis, Steering};
+use crate::steering::Steering;
+use arbcheck_adapters::Interrupt;
 use arbcheck_oracles::Input;
 use arbcheck_reports::{Minimality, Scenario};
 use edits::{PASSES, measure};
@@ -135,9 +138,7 @@ impl<'a> Minimiser<'a> {
 
     /// Whether the trace needs no special number, so that renaming is a fair thing to claim.
     fn is_compact(&self) -> bool {
-        Axis::BOTH
-            .into_iter()
-            .all(|axis| crate::cause::special_number(self.space, &self.best.scenario, axis).is_none())
+        Axis::BOTH.into_iter().all(|axis| special_number(self.space, &self.best.scenario, axis).is_none())
     }
 
     /// Applies the passes until none helps. False if the budget ended first.
@@ -214,11 +215,13 @@ impl<'a> Minimiser<'a> {
             runs: first..source.runs().max(first),
             budget,
             tries: self.tries,
+            interruptible: true,
             ..Errand::new(source, self.steering, self.seek)
         };
         let outcome = self.lab.hunt(&errand, None)?;
         self.budget.steps = self.budget.steps.saturating_sub(outcome.ledger.steps);
-        Ok(outcome)
+        // A service manager signals the worker too, which is no failure of a candidate.
+        Ok(if Interrupt::has_come() { outcome.cut_short() } else { outcome })
     }
 }
 

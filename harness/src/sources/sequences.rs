@@ -1,8 +1,8 @@
 //! Every short sequence that a spec allows on a stage, up to renaming within its groups.
 
+use crate::axis::Axis;
 use crate::rehearsal::Rehearsal;
 use crate::space::Stage;
-use crate::steering::Axis;
 use arbcheck_oracles::spec::{Spec, State};
 use arbcheck_oracles::{Input, InputKind};
 use std::ops::ControlFlow::{self, Break, Continue};

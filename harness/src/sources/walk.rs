@@ -1,7 +1,7 @@
 //! Random walks that know the state. Each draws its own mix of inputs (swarm testing).
 
+use crate::axis::Axis;
 use crate::judge::{Judge, Stop};
-use crate::steering::Axis;
 use arbcheck_oracles::{Input, InputKind, Process, Topology};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rand_xoshiro::rand_core::{Rng, SeedableRng};

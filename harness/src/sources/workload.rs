@@ -1,16 +1,12 @@
 //! Random schedules of the user's own processes, which react to what the implementation says.
 
 use super::walk::Dice;
-use super::{Lazy, Run};
+use super::{Lazy, Run, Source};
 use crate::judge::{Judge, Stop};
-use crate::plan::Batch;
 use arbcheck_oracles::Input;
 use arbcheck_oracles::clients::{Clients, Troupe};
 use std::borrow::Cow;
 use std::rc::Rc;
-
-const RUNS: usize = 200;
-const TURNS: usize = 1_000;
 
 pub(crate) struct Workload {
     clients: Rc<Clients>,
@@ -18,7 +14,10 @@ pub(crate) struct Workload {
 }
 
 impl Workload {
-    pub fn batch(clients: &Clients, seed: u64) -> Batch {
+    /// The turns of one run.
+    pub const TURNS: usize = 1_000;
+
+    pub fn runs(clients: &Clients, seed: u64, count: usize) -> impl Source + use<> {
         let (topology, clients) = (clients.topology(), Rc::new(clients.clone()));
         let run = move |index| {
             let workload = Some(Self { clients: clients.clone(), seed: Dice::new(seed, index).bits() });
@@ -29,7 +28,7 @@ impl Workload {
                 workload,
             })
         };
-        Batch::new("the clients' workload", RUNS * TURNS, Lazy(RUNS, run))
+        Lazy(count, run)
     }
 
     pub fn play(&self, judge: &mut Judge) -> Result<(), Stop> {
@@ -38,7 +37,7 @@ impl Workload {
         let processes = (0..self.clients.processes.len()).map(Ok);
         let actors = processes.chain([Input::POLL, Input::POLL, Input::TICK].map(Err));
         let actors: Vec<_> = actors.flat_map(|actor| vec![actor; dice.pick(&[1, 2, 8])]).collect();
-        for _ in 0..TURNS {
+        for _ in 0..Self::TURNS {
             let input =
                 dice.pick(&actors).map_or_else(Some, |process| troupe.turn(process, |ways| dice.below(ways)));
             if let Some(input) = input

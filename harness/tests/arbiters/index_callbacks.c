@@ -25,6 +25,14 @@ static void apply(Operation *operation, Table *t, int32_t process, int32_t resou
     if (valid) t->word[resource] = draft.word[resource];
     free(draft.word);
 }
+#elif defined REFUSES_NESTED_CALLS
+static bool is_busy;
+
+static void apply(Operation *operation, Table *t, int32_t process, int32_t resource, arbcheck_sink *sink) {
+    is_busy = true;
+    operation(t, process, resource, sink);
+    is_busy = false;
+}
 #else
 /* Re-entrant, since a reply is the last thing that an operation does. */
 static void apply(Operation *operation, Table *t, int32_t process, int32_t resource, arbcheck_sink *sink) {
@@ -42,6 +50,9 @@ int32_t arbcheck_request(void *arbiter, int32_t process, int32_t resource, arbch
 }
 
 int32_t arbcheck_free(void *arbiter, int32_t process, int32_t resource, arbcheck_sink *sink) {
+#ifdef REFUSES_NESTED_CALLS
+    if (is_busy) return ARBCHECK_REFUSED;
+#endif
     apply(table_free, arbiter, process, resource, sink);
     return ARBCHECK_OK;
 }

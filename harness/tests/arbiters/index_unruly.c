@@ -42,7 +42,12 @@ void *arbcheck_create(const arbcheck_topology *topology) {
     return table_new(topology);
 }
 
-void arbcheck_destroy(void *arbiter) { table_delete(arbiter); }
+void arbcheck_destroy(void *arbiter) {
+#ifdef NEVER_DESTROYS
+    idle(NULL);
+#endif
+    table_delete(arbiter);
+}
 
 int32_t arbcheck_request(void *arbiter, int32_t process, int32_t resource, arbcheck_sink *sink) {
     Table *t = arbiter;

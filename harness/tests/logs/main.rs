@@ -56,6 +56,12 @@ fn a_finding_names_the_line_and_shows_only_what_led_to_it() {
 }
 
 #[test]
+fn failing_fast_changes_no_verdict() {
+    let log = csv("free 0 0; free 1 0; grant 0 0; free 0 0");
+    assert_eq!(judge(log, |log| log.spec("fifo").fail_fast()).unwrap().verdict, Verdict::Pass);
+}
+
+#[test]
 fn given_priorities_are_checked() {
     let report = judge(csv(SOUND), |log| log.priorities([1, 1, 1])).unwrap();
     assert_eq!(lines(&report.findings[0]), [2, 9]);

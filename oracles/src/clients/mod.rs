@@ -55,6 +55,7 @@ use crate::{InputKind, ReplyKind, Topology};
 
 /// How replies reach the processes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Delivery {
     /// A call is answered, and each reply heard, before anything else happens.
     #[default]

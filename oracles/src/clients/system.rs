@@ -2,8 +2,7 @@
 
 use super::party::{Note, Party, Way};
 use super::{Call, Clients, Delivery, members};
-use crate::graph::Debts;
-use crate::ltl::intern;
+use crate::graph::{Debts, intern};
 use crate::spec::{Outcomes, Returns, Spec, State, Stimulus};
 use crate::verify::Move;
 use crate::{InputKind, Process, ReplyKind, Topology};

@@ -19,6 +19,14 @@ use std::time::Instant;
 /// Numbers values in the order in which they first appear.
 pub(crate) type Numbering<T> = IndexSet<T, FxBuildHasher>;
 
+/// The same for a few values: the index of an item, which is added if it is new.
+pub(crate) fn intern<T: PartialEq>(items: &mut Vec<T>, item: T) -> usize {
+    items.iter().position(|known| *known == item).unwrap_or_else(|| {
+        items.push(item);
+        items.len() - 1
+    })
+}
+
 /// How far one search may go.
 #[derive(Clone, Copy, Debug)]
 pub struct Budget {

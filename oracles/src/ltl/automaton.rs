@@ -5,7 +5,7 @@ use super::facts::{Census, Facts};
 use super::formula::{Atom, Formula, Unary};
 use super::observer::Reading;
 use super::tableau::{Buchi, Budget, TooComplex};
-use rustc_hash::FxHashMap;
+use crate::graph::{Numbering, coarsest_partition};
 use std::hash::Hash;
 
 /// A row of the table.
@@ -55,21 +55,15 @@ impl Table {
         mut step: impl FnMut(&S, Letter) -> Result<(Option<S>, u16), TooComplex>,
     ) -> Result<Self, TooComplex> {
         let mut entries = vec![Entry(DEAD); letters];
-        let mut numbers = FxHashMap::from_iter([(initial.clone(), INITIAL)]);
-        let mut found = vec![initial];
-        while let Some(state) = found.get(entries.len() / letters - 1).cloned() {
+        let mut found = Numbering::from_iter([initial]);
+        while let Some(state) = found.get_index(entries.len() / letters - 1).cloned() {
             if found.len() > MAX_STATES.min(MAX_ENTRIES / letters) {
                 return Err(TooComplex);
             }
             for letter in 0..letters {
                 let (next, flags) = step(&state, letter as Letter)?;
-                let next = next.map_or(DEAD | Entry::VIOLATED, |next| {
-                    *numbers.entry(next).or_insert_with_key(|next| {
-                        found.push(next.clone());
-                        found.len() as State
-                    })
-                });
-                entries.push(Entry(next | flags));
+                let number = |next| INITIAL + found.insert_full(next).0 as State;
+                entries.push(Entry(next.map_or(DEAD | Entry::VIOLATED, number) | flags));
             }
         }
         Ok(Self { letters, entries }.minimised())
@@ -101,28 +95,14 @@ impl Table {
         })
     }
 
-    /// Moore's refinement. Classes are numbered by their first state, so the two fixed states stay put.
+    /// Classes are numbered by their first state, so the two fixed states stay put.
     fn minimised(self) -> Self {
-        let rows = self.entries.chunks(self.letters);
-        let mut classes: Vec<State> = (0..rows.len()).map(|state| State::from(state != 0)).collect();
-        loop {
-            let mut numbers = FxHashMap::default();
-            let mut entries = Vec::new();
-            let rename = |entry: &Entry| Entry(entry.flags() | classes[usize::from(entry.state())]);
-            let classify = |(row, &class): (&[Entry], &State)| {
-                let fresh = numbers.len() as State;
-                let row: Vec<Entry> = row.iter().map(rename).collect();
-                *numbers.entry((class, row)).or_insert_with_key(|(_, row)| {
-                    entries.extend_from_slice(row);
-                    fresh
-                })
-            };
-            let refined: Vec<State> = rows.clone().zip(&classes).map(classify).collect();
-            if refined == classes {
-                return Self { entries, ..self };
-            }
-            classes = refined;
-        }
+        let rows: Vec<_> = self.entries.chunks(self.letters).collect();
+        let (_, signatures) = coarsest_partition(rows.len(), |state, classes| {
+            let rename = |entry: &Entry| Entry(entry.flags() | classes[usize::from(entry.state())] as State);
+            (state == usize::from(DEAD), Vec::from_iter(rows[state].iter().map(rename)))
+        });
+        Self { entries: signatures.into_iter().flat_map(|(_, row)| row).collect(), ..self }
     }
 
     #[inline(always)]

@@ -13,6 +13,19 @@ pub enum Symmetry {
     None,
 }
 
+impl Symmetry {
+    /// For each process, a number from 0 that it shares with those that it can be renamed to.
+    pub(crate) fn classes(self, topology: &Topology) -> Vec<usize> {
+        let levels = topology.levels();
+        let class = |(process, priority): (usize, &u32)| match self {
+            Self::Full => 0,
+            Self::ByPriority => levels.partition_point(|level| level < priority),
+            Self::None => process,
+        };
+        topology.priorities().iter().enumerate().map(class).collect()
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Term {
     Variable(usize),

@@ -26,7 +26,7 @@ pub(crate) use alphabet::Letter;
 pub(crate) use observer::{Observer, Phases, Reading};
 pub(crate) use parser::formula_over;
 pub(crate) use property::Clause;
-pub(crate) use tableau::{Buchi, TooComplex, intern};
+pub(crate) use tableau::{Buchi, TooComplex};
 
 #[cfg(test)]
 mod tests;

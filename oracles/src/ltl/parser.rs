@@ -72,6 +72,10 @@ impl Declaration {
     /// Reads from after the word `property`, and stops at the last line break.
     pub fn parse(tokens: &mut Tokens) -> Result<Self, SyntaxError> {
         let (name, name_span) = tokens.word("a name for the property")?;
+        if crate::violates::ALL.contains(&name.as_str()) {
+            let error = tokens.error(name_span, format!("`{name}` already has a meaning in reports"));
+            return Err(error.help("choose another name for the property"));
+        }
         tokens.eat_newline();
         let meaning = tokens.eat_text();
         let mut clauses = Vec::new();
@@ -383,7 +387,7 @@ impl<'t, 's> Parser<'t, 's> {
     }
 
     fn atom(&mut self, subject: Subject, fact: Facts, span: Span) -> Result<Formula, SyntaxError> {
-        let index = super::tableau::intern(&mut self.atoms, Atom { subject, fact });
+        let index = crate::graph::intern(&mut self.atoms, Atom { subject, fact });
         self.numbered(index, span)
     }
 

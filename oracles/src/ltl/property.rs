@@ -77,8 +77,7 @@ impl Property {
             let (guard, atoms, formula) = (guard.clone(), atoms.clone(), formula.clone());
             Ok(Clause { arity: *arity, guard, atoms, formula, automaton })
         };
-        let code = source.slice(declaration.span).lines().filter_map(|line| line.split('#').next());
-        let formula = code.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ");
+        let formula = source.code(declaration.span);
         Ok(Self(Arc::new(Compiled {
             name: declaration.name.clone(),
             meaning: declaration.meaning.clone().unwrap_or_else(|| formula.clone()),

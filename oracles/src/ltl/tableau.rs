@@ -5,6 +5,7 @@
 
 use super::alphabet::Letter;
 use super::formula::{Binary, Formula, Unary};
+use crate::graph::intern;
 
 /// The automaton of a formula would be past a limit of size.
 #[derive(Debug)]
@@ -88,14 +89,6 @@ fn both(left: &[Cover], right: &[Cover], budget: &mut Budget) -> Result<Vec<Cove
         right.iter().try_for_each(|&second| offer(&mut covers, first.and(second), budget))?;
     }
     Ok(covers)
-}
-
-/// The index of an item, which is added if it is new.
-pub(crate) fn intern<T: PartialEq>(items: &mut Vec<T>, item: T) -> usize {
-    items.iter().position(|known| *known == item).unwrap_or_else(|| {
-        items.push(item);
-        items.len() - 1
-    })
 }
 
 /// The subformulas of a formula, each stored once.

@@ -5,7 +5,7 @@
 
 use super::Tally;
 use super::situation::{Observed, Setting, Situation};
-use crate::ltl::{Standing, Symmetry};
+use crate::ltl::Standing;
 use crate::spec::Stimulus;
 use crate::{Probe, Process, Reply, ReplyKind, Status};
 use rustc_hash::FxHashMap;
@@ -369,12 +369,7 @@ impl Memo {
 
 /// The class of each process, and how many classes there are.
 fn classes(Setting { spec, topology, .. }: &Setting) -> (Box<[u8]>, usize) {
-    let (priorities, levels, symmetry) = (topology.priorities(), topology.levels(), spec.symmetry());
-    let class = |process: usize| match symmetry {
-        Symmetry::Full => 0,
-        Symmetry::ByPriority => levels.partition_point(|&level| level < priorities[process]),
-        Symmetry::None => process,
-    };
-    let count = (0..priorities.len()).map(class).max().unwrap_or(0) + 1;
-    ((0..priorities.len()).map(|process| (class(process) % MAX_CLASSES) as u8).collect(), count)
+    let classes = spec.symmetry().classes(topology);
+    let count = classes.iter().max().map_or(0, |last| last + 1);
+    (classes.into_iter().map(|class| (class % MAX_CLASSES) as u8).collect(), count)
 }

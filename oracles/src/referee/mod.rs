@@ -5,6 +5,7 @@
 
 mod channel;
 mod foresight;
+mod joining;
 mod memo;
 mod recorded;
 mod shelf;
@@ -12,6 +13,7 @@ mod situation;
 mod tally;
 
 pub use channel::{Agreed, Call, Channel, Delivery, Verdict};
+pub use joining::a_prompt_grant_tells_all;
 pub use tally::Tally;
 
 use crate::ltl::{Position, Standing, Violation};
@@ -45,6 +47,16 @@ pub enum Fault {
         /// The property and its processes.
         violation: Violation,
     },
+}
+
+impl Fault {
+    /// Its name in a finding.
+    pub fn violates<'a>(&self, spec: &'a Spec) -> &'a str {
+        match self {
+            Self::Deviation { .. } => crate::violates::CONFORMANCE,
+            Self::Violation { violation, .. } => spec.properties()[violation.property].name(),
+        }
+    }
 }
 
 /// An input that the spec allows now. It is good until the next call of `admit` or `judge`.
@@ -140,7 +152,7 @@ impl Referee {
             self.memo.edge_of_input(&mut self.wrappers[resource], input.kind as usize, process as Process);
         let mut rule = self.memo.edges[edge].rule;
         if rule == UNKNOWN {
-            rule = self.look_up_rule(resource, stimulus(input), edge);
+            rule = self.look_up_rule(resource, Stimulus::of(input), edge);
         }
         if rule == FORBIDDEN { None } else { Some(Ticket { input, edge: edge as u32, rule }) }
     }
@@ -192,7 +204,7 @@ impl Referee {
             edge.take(wrapper);
             return true;
         }
-        self.decide(resource, stimulus(ticket.input), ticket.edge as usize, status, replies)
+        self.decide(resource, Stimulus::of(ticket.input), ticket.edge as usize, status, replies)
     }
 
     #[inline(always)]
@@ -430,7 +442,7 @@ impl Referee {
     pub fn expected(&mut self, ticket: Ticket) -> Vec<Expected> {
         let on = |referee: &mut Self, resource: usize| {
             referee.view(resource, |situation, setting| {
-                situation.expected(setting, resource, stimulus(ticket.input))
+                situation.expected(setting, resource, Stimulus::of(ticket.input))
             })
         };
         if ticket.edge != NO_EDGE {
@@ -458,14 +470,5 @@ impl Referee {
         let mut tally = self.tally.clone();
         self.shelf.memos().chain([&self.memo]).for_each(|memo| memo.count_premises(&mut tally));
         tally
-    }
-}
-
-#[inline(always)]
-fn stimulus(input: Input) -> Stimulus {
-    match input.kind {
-        InputKind::Request => Stimulus::Request(input.process as Process),
-        InputKind::Free => Stimulus::Free(input.process as Process),
-        _ => Stimulus::Tick,
     }
 }

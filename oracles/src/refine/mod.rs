@@ -40,6 +40,7 @@ pub enum Model {
 
 /// Something that one side may have by itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Quality {
     /// No stable state can refuse every input.
     DeadlockFree,

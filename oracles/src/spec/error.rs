@@ -5,20 +5,11 @@ use std::fmt;
 
 /// A spec that cannot be read, or cannot be used as asked. It is displayed with the remedy.
 #[derive(Clone, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum SpecError {
     /// A mistake at one place in the text.
     Syntax(SyntaxError),
-    /// No built-in spec has the name.
-    Unknown(String),
-    /// A parameter that the spec lacks, or a value that it cannot take.
-    Parameter(String),
-    /// Rules that leave an input uncovered, break an invariant, or whose internal steps never end.
-    Rules(String),
-    /// Too many properties, or two of one name.
-    Properties(String),
-    /// A topology for which the spec is not defined.
-    Topology(String),
+    /// One in its name, parameters, rules or properties as a whole, or in the topology.
+    Other(String),
 }
 
 impl From<SyntaxError> for SpecError {
@@ -31,11 +22,7 @@ impl fmt::Display for SpecError {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Syntax(error) => error.fmt(f),
-            Self::Unknown(message)
-            | Self::Parameter(message)
-            | Self::Rules(message)
-            | Self::Properties(message)
-            | Self::Topology(message) => f.write_str(message),
+            Self::Other(message) => f.write_str(message),
         }
     }
 }

@@ -29,7 +29,7 @@ pub use outcome::{Outcome, Outcomes, Returns, Stimulus};
 pub use rule::Rule;
 pub use state::State;
 
-use crate::ltl::{Property, Symmetry};
+use crate::ltl::{Monitors, Property, Symmetry};
 use crate::syntax::Source;
 use crate::{Probe, Process, Topology};
 use machine::Machine;
@@ -83,9 +83,6 @@ impl Spec {
     /// The names of the built-in specs.
     pub const BUILTIN: &[&str] = BUILTIN_NAMES;
 
-    /// The most properties in a spec.
-    pub const MAX_PROPERTIES: usize = 64;
-
     /// The text of a built-in spec.
     pub fn builtin_text(name: &str) -> Option<&'static str> {
         let index = Self::BUILTIN.iter().position(|known| known.eq_ignore_ascii_case(name))?;
@@ -96,7 +93,7 @@ impl Spec {
     pub fn builtin(name: &str, params: &[(String, String)]) -> Result<Self, SpecError> {
         let source = Self::builtin_source(name).ok_or_else(|| {
             let known = error::choices("built-in specs", Self::BUILTIN.iter().copied());
-            SpecError::Unknown(format!("there is no spec `{name}`: {known}"))
+            SpecError::Other(format!("there is no spec `{name}`: {known}"))
         })?;
         let (protocol, properties) = parse::compile(source, params)?;
         // That one built-in spec extends another is no difference from what the user asked for.
@@ -132,10 +129,10 @@ impl Spec {
     /// The same spec, with these properties after its own.
     pub fn with_properties(&self, more: Vec<Property>) -> Result<Self, SpecError> {
         let count = self.properties.len() + more.len();
-        if count > Self::MAX_PROPERTIES {
-            let (name, limit) = (self.name(), Self::MAX_PROPERTIES);
+        if count > Monitors::MAX_PROPERTIES {
+            let (name, limit) = (self.name(), Monitors::MAX_PROPERTIES);
             let message = format!("the spec `{name}` would have {count} properties: check {limit} at a time");
-            return Err(SpecError::Properties(message));
+            return Err(SpecError::Other(message));
         }
         let mut properties = self.properties.to_vec();
         for property in more {
@@ -143,7 +140,7 @@ impl Spec {
                 let (spec, name) = (self.name(), property.name());
                 let message =
                     format!("the spec `{spec}` already has a property `{name}`: rename the new one");
-                return Err(SpecError::Properties(message));
+                return Err(SpecError::Other(message));
             }
             properties.push(property);
         }
@@ -205,7 +202,7 @@ impl Spec {
             return Ok(());
         }
         let other = otherwise.as_ref().map(|name| format!(", or the spec `{name}`")).unwrap_or_default();
-        Err(SpecError::Topology(format!(
+        Err(SpecError::Other(format!(
             "the priorities have {levels} levels, and the spec `{}` is defined for at most {most}: \
              use fewer levels{other}",
             self.name()

@@ -1,7 +1,7 @@
 //! What goes into a step of a spec, and what may come out.
 
 use super::State;
-use crate::{Input, Process, ReplyKind, Status};
+use crate::{Input, InputKind, Process, ReplyKind, Status};
 use serde::{Deserialize, Serialize};
 use std::fmt;
 use std::ops::{Deref, DerefMut};
@@ -20,6 +20,16 @@ pub enum Stimulus {
 }
 
 impl Stimulus {
+    /// What a spec sees of a valid request, free or tick.
+    #[inline(always)]
+    pub fn of(input: Input) -> Self {
+        match input.kind {
+            InputKind::Request => Self::Request(input.process as Process),
+            InputKind::Free => Self::Free(input.process as Process),
+            _ => Self::Tick,
+        }
+    }
+
     /// The requests and then the frees of these processes, and the tick if it is asked for.
     pub fn inputs(
         processes: impl Iterator<Item = Process> + Clone,

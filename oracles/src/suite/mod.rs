@@ -12,7 +12,6 @@ use crate::machine::Machine;
 use crate::spec::Spec;
 use crate::{Input, Process, Topology};
 use identifiers::{Identifiers, Word};
-use std::collections::VecDeque;
 use std::num::Saturating;
 
 /// The complete test suites of a spec on one resource, for any number `k` of extra states.
@@ -39,15 +38,12 @@ impl Suite {
     pub(crate) fn of(machine: &Machine) -> Self {
         let machine = machine.minimise();
         let (mut arrivals, mut depths) = (vec![None; machine.states()], vec![0; machine.states()]);
-        let mut queue = VecDeque::from([0]);
-        while let Some(state) = queue.pop_front() {
-            for (input, step) in machine.transitions(state) {
-                if step.target != 0 && arrivals[step.target].is_none() {
-                    arrivals[step.target] = Some((state, input));
-                    depths[step.target] = depths[state] + 1;
-                    queue.push_back(step.target);
-                }
-            }
+        let graph = machine.graph(0);
+        for number in 1..graph.len() {
+            let (path, state) = (graph.path_to(number), *graph.state(number));
+            let last = path.last().map(|&edge| &graph.edges()[edge]);
+            arrivals[state] = last.map(|edge| (*graph.state(edge.source()), edge.label));
+            depths[state] = path.len() as u64;
         }
         Self { identifiers: Identifiers::new(&machine), machine, arrivals, depths }
     }

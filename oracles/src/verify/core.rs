@@ -3,8 +3,8 @@
 use super::model::{ARBITER_IDLES, Move};
 use super::product::{Stride, refute};
 use super::{Extent, Judgement, Obstacle, symmetry};
-use crate::graph::{Budget, Graph, Lasso, Numbering, coarsest_partition};
-use crate::ltl::{Letter, Symmetry, intern};
+use crate::graph::{Budget, Graph, Lasso, Numbering, coarsest_partition, intern};
+use crate::ltl::{Letter, Symmetry};
 use crate::spec::assertion::{CoreAtom, Who};
 use crate::spec::{Claim, Outcomes, Returns, Spec, State, Stimulus};
 use crate::{Process, ReplyKind, Topology};

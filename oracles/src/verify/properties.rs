@@ -7,10 +7,10 @@ use super::model::{ARBITER_IDLES, Kind, Label, Model, Move, View, World};
 use super::product::{Stride, refute};
 use super::symmetry::{self, Classes};
 use super::{Extent, Judgement, Obstacle};
-use crate::graph::{Budget, Graph, Lasso};
+use crate::graph::{Budget, Graph, Lasso, intern};
 use crate::ltl::automaton::{DEAD, Entry, INITIAL};
 use crate::ltl::formula::{Atom, Subject};
-use crate::ltl::{Clause, Property, Reading, Symmetry, facts, intern};
+use crate::ltl::{Clause, Property, Reading, Symmetry, facts};
 use crate::spec::Spec;
 use crate::{Process, Topology};
 use rustc_hash::FxHashMap;
@@ -18,6 +18,7 @@ use std::ops::ControlFlow;
 
 /// Which endless runs count. In all of them the arbiter takes the internal steps that stay due.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Fairness {
     /// Those in which holders free and requests stop, as in the drain that ends a test.
     Drain,

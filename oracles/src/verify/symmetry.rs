@@ -22,13 +22,7 @@ pub(crate) struct Classes {
 impl Classes {
     /// Each of the `pinned` processes keeps its identity, in a class of its own.
     pub fn new(topology: &Topology, symmetry: Symmetry, pinned: &[Process]) -> Self {
-        let levels = topology.levels();
-        let class = |(process, priority): (usize, &u32)| match symmetry {
-            Symmetry::Full => 0,
-            Symmetry::ByPriority => levels.partition_point(|level| level < priority),
-            Symmetry::None => process,
-        };
-        let mut class_of: Vec<_> = topology.priorities().iter().enumerate().map(class).collect();
+        let mut class_of = symmetry.classes(topology);
         let shared = class_of.iter().max().map_or(0, |last| last + 1);
         for (index, &process) in pinned.iter().enumerate() {
             class_of[usize::from(process)] = shared + index;

@@ -20,6 +20,7 @@ const MARGIN: usize = 11;
 
 impl Report {
     /// The same text as [`Display`] gives, with ANSI colours.
+    #[doc(hidden)]
     pub fn coloured(&self) -> impl Display {
         Page { report: self, coloured: true }
     }

@@ -8,6 +8,7 @@ use crate::log::mark::Mark;
 use crate::summary::summarise;
 use arbcheck_oracles::ltl::{Symmetry, Violation};
 use arbcheck_oracles::referee::Fault;
+use arbcheck_oracles::violates::{CLIENT_MISUSE, CONFORMANCE};
 use arbcheck_oracles::{InputKind, Reply, Topology};
 use arbcheck_reports::{
     self as reports, Answer, Finding, Minimality, Names, OpenWait, Report, Size, Step, Verdict, counted,
@@ -15,8 +16,6 @@ use arbcheck_reports::{
 };
 use std::collections::BTreeMap;
 
-const CONFORMANCE: &str = "conformance";
-const MISUSE: &str = "client-misuse";
 /// A list of like sentences, one for each resource, is cut after this many.
 const MOST_SENTENCES: usize = 10;
 
@@ -32,8 +31,8 @@ impl Audit<'_> {
         Incident { resource, at, faults, .. }: &Incident,
         rolls: &Rolls,
     ) -> Option<String> {
-        let mut names: Vec<_> = faults.iter().map(|fault| self.violated(fault)).collect();
-        names.extend(faults.is_empty().then_some(MISUSE));
+        let mut names: Vec<_> = faults.iter().map(|fault| fault.violates(self.spec)).collect();
+        names.extend(faults.is_empty().then_some(CLIENT_MISUSE));
         names.retain(|&name| name != CONFORMANCE || at.line() != self.announced);
         (!names.is_empty()).then(|| warning(at, *resource, &names, rolls))
     }
@@ -98,7 +97,7 @@ impl Audit<'_> {
                 });
             if faults.is_empty() {
                 let detail = "the spec forbids this input here".into();
-                last.faults.push(reports::Fault { violates: MISUSE.into(), detail });
+                last.faults.push(reports::Fault { violates: CLIENT_MISUSE.into(), detail });
                 cause = format!("Process {} is at fault, not the arbiter.", names.process(at.input.process));
             } else if let Some(line) = self.dossiers[*resource].misused.filter(|&line| line <= at.line()) {
                 cause += &format!(
@@ -121,26 +120,16 @@ impl Audit<'_> {
         findings
     }
 
-    fn violated(&self, fault: &Fault) -> &str {
-        match fault {
-            Fault::Deviation { .. } => CONFORMANCE,
-            Fault::Violation { violation, .. } => self.property(violation),
-        }
-    }
-
     fn property(&self, violation: &Violation) -> &str {
         self.spec.properties()[violation.property].name()
     }
 
     fn fault(&self, fault: &Fault, names: &Names) -> reports::Fault {
-        let detail = match fault {
-            Fault::Deviation { .. } if self.reading.deferred => "no order of the inputs explains this".into(),
-            Fault::Deviation { .. } => "the spec does not allow this answer".into(),
-            Fault::Violation { resource, violation } => {
-                format!("broken {}", names.instance(&violation.processes, *resource as i32))
-            }
-        };
-        reports::Fault { violates: self.violated(fault).into(), detail }
+        let mut words = names.fault(self.spec, fault);
+        if self.reading.deferred && matches!(fault, Fault::Deviation { .. }) {
+            words.detail = "no order of the inputs explains this".into();
+        }
+        words
     }
 
     fn list_what_is_open(&mut self, names: &Names, topology: &Topology, report: &mut Report) {

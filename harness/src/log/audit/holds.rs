@@ -8,13 +8,9 @@ use crate::log::Flaw;
 use crate::log::entries::Event;
 use crate::log::mark::Mark;
 use arbcheck_oracles::ltl::{Monitors, Position, Property, Rules, Symmetry, Violation};
-use arbcheck_oracles::referee::{Fault, Referee, Tally};
-use arbcheck_oracles::spec::{Outcomes, Spec, Stimulus};
-use arbcheck_oracles::{Input, InputKind, Process, Reply, ReplyKind, Topology};
-use std::collections::BTreeSet;
-
-/// The search for what a grant tells ends after this many states.
-const MOST_STATES: usize = 10_000;
+use arbcheck_oracles::referee::{Fault, Referee, Tally, a_prompt_grant_tells_all};
+use arbcheck_oracles::spec::Spec;
+use arbcheck_oracles::{Input, InputKind, Process, Reply, ReplyKind};
 
 /// The monitors that grants, frees and revokes are enough for.
 pub(super) struct Watch {
@@ -142,37 +138,4 @@ impl Audit<'_> {
         }
         catches_up
     }
-}
-
-/// Whether a request that is granted at once always leaves the spec as it would at the very start,
-/// going by the states that three processes reach.
-fn a_prompt_grant_tells_all(spec: &Spec) -> bool {
-    let priorities = if spec.max_levels() == Some(1) { vec![1; 3] } else { vec![1, 1, 2] };
-    let topology = Topology::new(priorities, 1).expect("the size is within the limits");
-    let answers = |state: &_, stimulus| {
-        let mut outcomes = Outcomes::default();
-        spec.respond(state, stimulus, &topology, &mut outcomes);
-        outcomes
-    };
-    let calls = (0..3).flat_map(|process| [Stimulus::Request(process), Stimulus::Free(process)]);
-    let (mut seen, mut unvisited) = (BTreeSet::from([spec.initial()]), vec![spec.initial()]);
-    while let Some(state) = unvisited.pop() {
-        for stimulus in calls.clone().chain([Stimulus::Tick]) {
-            for outcome in answers(&state, stimulus).iter() {
-                let is_prompt_grant = matches!((stimulus, outcome.replies.first()),
-                    (Stimulus::Request(sender), Some(&(ReplyKind::GRANT, receiver))) if sender == receiver);
-                let is_as_at_first = || {
-                    let at_first = answers(&spec.initial(), stimulus);
-                    at_first.iter().any(|it| it.state == outcome.state && it.replies == outcome.replies)
-                };
-                if (is_prompt_grant && !is_as_at_first()) || seen.len() > MOST_STATES {
-                    return false;
-                }
-                if seen.insert(outcome.state.clone()) {
-                    unvisited.push(outcome.state.clone());
-                }
-            }
-        }
-    }
-    true
 }

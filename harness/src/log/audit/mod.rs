@@ -155,6 +155,10 @@ impl<'a> Audit<'a> {
     /// Passes on the faults that the last line has shown, and says whether to stop there.
     #[inline(never)]
     fn tell(&mut self, rolls: &Rolls, alert: &mut Option<Alert>) -> Result<bool, Flaw> {
+        // Until a request or a grant has come, frees may yet turn out to be those of a log of holds.
+        if !self.has_requests && !self.reading.holds_only {
+            return Ok(false);
+        }
         let mut alert = |warning: String| alert.iter_mut().for_each(|alert| alert(&warning));
         if !self.open.replies.is_empty() && self.is_newly_doomed()? {
             alert(self.forewarning(rolls));

@@ -186,12 +186,7 @@ impl Audit<'_> {
     fn infer(&mut self, is_partial: bool) -> Result<(), Flaw> {
         let Some(survey) = self.survey.as_mut().filter(|survey| survey.matters()) else { return Ok(()) };
         let exchange = &self.open;
-        let (sender, mut changed) = (exchange.input.process as Process, false);
-        let stimulus = match exchange.input.kind {
-            InputKind::Request => Stimulus::Request(sender),
-            InputKind::Free => Stimulus::Free(sender),
-            _ => Stimulus::Tick,
-        };
+        let (stimulus, mut changed) = (Stimulus::of(exchange.input), false);
         // A reply that was cut off with the end of the log is no evidence.
         if is_partial && exchange.replies.is_empty() {
             return Ok(());

@@ -16,7 +16,7 @@ pub use recorded::Agreed;
 pub use threads::Call;
 
 use super::situation::Setting;
-use super::{Expected, Fault, Referee, stimulus};
+use super::{Expected, Fault, Referee};
 use crate::ltl::Standing;
 use crate::spec::{Outcomes, Returns, Stimulus};
 use crate::{Input, InputKind, Probe, Process, Reply, ReplyKind, Status};
@@ -173,7 +173,7 @@ impl Channel {
             return None;
         }
         let allowed = |order: &Order| {
-            spec.rule(&order.state, stimulus(input), topology).filter(|&rule| !spec.rules()[rule].forbids)
+            spec.rule(&order.state, Stimulus::of(input), topology).filter(|&rule| !spec.rules()[rule].forbids)
         };
         lane.orders.iter().try_fold(None, |_, order| allowed(order).map(Some))
     }
@@ -181,14 +181,19 @@ impl Channel {
     /// Notes an admitted input, and what the call returned.
     #[inline(always)]
     pub fn send(&mut self, referee: &mut Referee, input: Input, status: Status) {
-        if status == Status::REFUSED && !self.quiescent {
-            return;
+        if status != Status::REFUSED || self.quiescent {
+            self.send_unexcused(referee, input, status);
         }
+    }
+
+    /// As `send`, where no pending work can excuse a refusal.
+    #[inline(always)]
+    pub fn send_unexcused(&mut self, referee: &mut Referee, input: Input, status: Status) {
         self.quiescent &= status != Status::OK;
         if input.kind == InputKind::Tick {
             (0..self.used.len()).for_each(|at| self.step(referee, self.used[at], Stimulus::Tick, status));
         } else if referee.topology().is_valid(input) {
-            self.step(referee, input.resource as usize, stimulus(input), status);
+            self.step(referee, input.resource as usize, Stimulus::of(input), status);
         } else if !referee.setting.spec.invalid().is_some_and(|returns| returns.accepts(status)) {
             self.fail("the spec does not allow this answer to an invalid number");
         }

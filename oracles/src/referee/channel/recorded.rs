@@ -6,7 +6,7 @@
 
 use super::blame::Effect;
 use super::{Channel, Lane, Order};
-use crate::referee::{Fault, Referee, stimulus};
+use crate::referee::{Fault, Referee};
 use crate::spec::Stimulus;
 use crate::{Input, Reply, Status};
 
@@ -58,10 +58,15 @@ impl Channel {
         self.lane(&referee.setting, resource);
         self.outcomes.clear();
         for order in &self.lanes[resource].orders {
-            referee.setting.spec.step(&order.state, stimulus(input), referee.topology(), &mut self.outcomes);
+            referee.setting.spec.step(
+                &order.state,
+                Stimulus::of(input),
+                referee.topology(),
+                &mut self.outcomes,
+            );
         }
         let Some(returns) = self.outcomes.iter().map(|outcome| outcome.returns).min() else { return false };
-        self.step(referee, resource, stimulus(input), returns.example());
+        self.step(referee, resource, Stimulus::of(input), returns.example());
         true
     }
 
@@ -108,7 +113,7 @@ impl Channel {
         quiescent: bool,
     ) -> Vec<Fault> {
         let lane = &mut self.lanes[resource];
-        lane.sent.extend(unposted.map(|input| (stimulus(input), Status::OK)));
+        lane.sent.extend(unposted.map(|input| (Stimulus::of(input), Status::OK)));
         // Inputs were held back, so any of them may have come before any of the replies.
         lane.heard.iter_mut().for_each(|heard| heard.after = lane.sent.len());
         if lane.sent.len() > MOST_BLAMED_INPUTS {

@@ -5,9 +5,9 @@
 
 use super::blame::{self, Effect};
 use super::{Channel, Order};
+use crate::referee::Referee;
 use crate::referee::situation::Setting;
-use crate::referee::{Referee, stimulus};
-use crate::spec::{Outcomes, State};
+use crate::spec::{Outcomes, State, Stimulus};
 use crate::{Input, Process, Reply, ReplyKind, Status};
 use hashbrown::HashTable;
 use rustc_hash::{FxBuildHasher, FxHashSet};
@@ -130,7 +130,7 @@ impl Channel {
                 };
                 for at in (0..inputs.len()).filter(is_next) {
                     self.outcomes.clear();
-                    spec.respond(&state, stimulus(*inputs[at]), topology, &mut self.outcomes);
+                    spec.respond(&state, Stimulus::of(*inputs[at]), topology, &mut self.outcomes);
                     if self.outcomes.is_empty() {
                         return false;
                     }
@@ -178,7 +178,7 @@ impl Channel {
                 (0..calls.len()).map(|other| u16::from(calls[other].end < call.start) << other).sum();
         }
         let effect = |at: usize| Effect {
-            stimulus: stimulus(calls[at].input),
+            stimulus: Stimulus::of(calls[at].input),
             status: calls[at].status,
             replies: &replies[starts[at]..starts[at + 1]],
         };

@@ -9,12 +9,12 @@ use super::scope::{CounterDeclaration, Declarations, Scope};
 use super::table::{Table, fresh_name};
 use super::tokens::{separated, skip_line, text_since};
 use crate::Probe;
-use crate::ltl::Property;
+use crate::ltl::{Monitors, Property};
 use crate::spec::error::choices;
 use crate::spec::guard::Selector;
 use crate::spec::machine::{Machine, Probes};
 use crate::spec::state::{Counter, Layout, ListKind};
-use crate::spec::{Claim, Invariant, LevelLimit, Protocol, Spec};
+use crate::spec::{Claim, Invariant, LevelLimit, Protocol};
 use crate::syntax::{Source, Span, Token, Tokens};
 
 /// The last `state` line: its state, and the names that it gives to the registers.
@@ -253,8 +253,8 @@ impl Draft {
 
     /// Takes the name of a new invariant or claim.
     fn new_promise(&self, tokens: &mut Tokens) -> Parsed<String> {
-        if self.invariants.len() + self.claims.len() == Spec::MAX_PROPERTIES {
-            let help = format!("the limit is {}", Spec::MAX_PROPERTIES);
+        if self.invariants.len() + self.claims.len() == Monitors::MAX_PROPERTIES {
+            let help = format!("the limit is {}", Monitors::MAX_PROPERTIES);
             return Err(tokens.error(tokens.previous(), "too many invariants and claims").help(help));
         }
         Ok(fresh_name(tokens, |name| self.promised().any(|known| known == name))?.0)
@@ -286,8 +286,8 @@ impl Draft {
         let property = Property::parse(tokens)?;
         tokens.eat_newline();
         if applies {
-            if self.properties.len() == Spec::MAX_PROPERTIES {
-                let help = format!("the limit is {}", Spec::MAX_PROPERTIES);
+            if self.properties.len() == Monitors::MAX_PROPERTIES {
+                let help = format!("the limit is {}", Monitors::MAX_PROPERTIES);
                 return Err(tokens.error(start, "too many properties").help(help));
             }
             self.changes.push(format!("property {}", property.name()));

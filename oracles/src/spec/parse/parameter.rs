@@ -168,10 +168,7 @@ impl Parameters {
     pub fn set(&mut self, spec: &str, settings: &[(String, String)]) -> Result<(), SpecError> {
         for (name, text) in settings {
             let index = self.0.find(&name.trim().to_ascii_lowercase()).ok_or_else(|| {
-                SpecError::Parameter(format!(
-                    "the spec `{spec}` has no parameter `{name}`: {}",
-                    self.0.choices()
-                ))
+                SpecError::Other(format!("the spec `{spec}` has no parameter `{name}`: {}", self.0.choices()))
             })?;
             let kind = self.value(index).kind();
             let value = Value::read(text).filter(|value| value.kind() == kind);
@@ -247,5 +244,5 @@ impl Parameters {
 }
 
 fn rejected(name: &str, value: impl fmt::Display, wanted: &str) -> SpecError {
-    SpecError::Parameter(format!("the parameter `{name}` cannot be `{value}`: set it to {wanted}"))
+    SpecError::Other(format!("the parameter `{name}` cannot be `{value}`: set it to {wanted}"))
 }

@@ -44,7 +44,5 @@ pub(super) fn skip_line(tokens: &mut Tokens) {
 
 /// The text from `start` to the last token taken, on one line and without comments.
 pub(super) fn text_since(tokens: &Tokens, start: Span) -> String {
-    let lines = tokens.source().slice(start.to(tokens.previous())).lines();
-    let code = lines.map(|line| line.split_once('#').map_or(line, |(code, _)| code));
-    code.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ")
+    tokens.source().code(start.to(tokens.previous()))
 }

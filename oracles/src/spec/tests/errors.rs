@@ -29,6 +29,22 @@ error: expected a state, found `fred`
 }
 
 #[test]
+fn nothing_may_happen_to_a_resource_before_its_first_input() {
+    for trigger in ["tick", "internal"] {
+        let text = format!(
+            "spec a\nstate booting\n  {trigger} -> goto up\n  request p -> deny p\n  free p -> ignore\n\
+             state up\n  request p -> deny p\n  free p -> ignore"
+        );
+        assert!(error(&text).to_string().contains("test.spec:3 acts on a resource that has had no request"));
+    }
+}
+
+#[test]
+fn a_property_is_not_named_like_another_kind_of_finding() {
+    assert_refused("spec a extends fifo\nproperty conformance: G(!deny(anyone))", "already has a meaning");
+}
+
+#[test]
 fn mistakes_in_the_outline() {
     assert_refused("", "begin with `spec NAME`");
     assert_refused("spec a", "has no state");
