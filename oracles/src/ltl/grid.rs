@@ -3,7 +3,7 @@
 use super::automaton::{DEAD, Entry, INITIAL, State};
 use super::facts::{self, Census};
 use super::property::Clause;
-use super::roster::{self, Cell, Roster};
+use super::roster::{self, Cell, GHOST, OTHER_GHOST, Roster};
 use crate::{Process, Topology};
 
 /// What a grid is read against.
@@ -15,20 +15,22 @@ pub(super) struct Scope<'a> {
 }
 
 impl Scope<'_> {
-    /// Where the state of a cell is. Pairs lie in shells, so that a new lane moves no old state.
+    /// Where the state of a cell is.
     #[inline(always)]
     fn index(self, (first, second): Cell) -> usize {
         let seats = self.roster.seats();
-        let (row, column) = (seats[first].lane as usize, seats[second].lane as usize);
-        match self.clause.arity {
-            2 if row >= column => row * row + column,
-            2 => column * column + column + 1 + row,
-            _ => row,
-        }
+        self.place(seats[first].lane.into(), seats[second].lane.into())
     }
 
-    fn size(self) -> usize {
-        self.roster.lanes().pow(self.clause.arity as u32)
+    /// Pairs lie in shells, so that a new lane moves no old state.
+    #[inline(always)]
+    fn place(self, row: usize, column: usize) -> usize {
+        let shell = if row > column { row } else { column };
+        if self.clause.arity == 2 { shell * shell + shell + row - column } else { row }
+    }
+
+    fn size(self, lanes: usize) -> usize {
+        lanes.pow(self.clause.arity as u32)
     }
 
     #[inline(always)]
@@ -38,12 +40,11 @@ impl Scope<'_> {
     }
 
     /// The variables of an instance that a cell stands for, if the guard leaves it any.
+    #[inline]
     fn instance(self, cell: Cell) -> Option<[Process; 2]> {
         match self.clause.arity {
             0 => Some([0; 2]),
-            _ => {
-                self.roster.witness(cell, self.topology, |pair| self.clause.guard.admits(self.topology, pair))
-            }
+            _ => self.roster.witness(cell, self.topology, |pair| self.clause.admits(self.topology, pair)),
         }
     }
 
@@ -57,7 +58,13 @@ impl Scope<'_> {
         match self.clause.arity {
             0 => true,
             1 => test((seat, seat)),
-            _ => self.roster.everyone().all(|other| test((seat, other)) && test((other, seat))),
+            _ => {
+                let mut others = (GHOST..self.roster.seats().len()).filter(|&other| other != OTHER_GHOST);
+                others.all(
+                    #[inline(always)]
+                    |other| test((seat, other)) && test((other, seat)),
+                )
+            }
         }
     }
 }
@@ -72,7 +79,7 @@ pub(super) struct Outcome {
 
 /// A state of the automaton for each cell. A cell runs whatever its guard says: the guard is asked only
 /// when the cell has something to report.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub(super) struct Grid {
     states: Vec<State>,
     /// Whether some cell may be moved by a position that does not touch it.
@@ -81,28 +88,36 @@ pub(super) struct Grid {
 
 impl Grid {
     pub fn new(scope: Scope) -> Self {
-        let mut grid = Self::default();
-        grid.fill(scope, || INITIAL);
-        grid
-    }
-
-    /// Sets every cell, in the order of [`Grid::pack`].
-    pub fn fill(&mut self, scope: Scope, mut next: impl FnMut() -> State) {
-        self.states.resize(scope.size(), DEAD);
-        self.restless = false;
+        let mut restless = false;
         scope.roster.for_each_cell(scope.clause.arity, |cell| {
-            let (state, (first, second)) = (next(), scope.facts(cell));
-            self.states[scope.index(cell)] = state;
-            self.restless |= scope.clause.automaton.is_restless(state, first, second);
+            let (first, second) = scope.facts(cell);
+            restless |= scope.clause.automaton.is_restless(INITIAL, first, second);
         });
+        Self { states: vec![INITIAL; scope.size(scope.roster.lanes())], restless }
     }
 
-    /// Appends every cell. Those of the ghost always count, since members are compared with them.
+    /// Appends the states as they would lie if each seat had the lane of its number.
+    /// Those of the ghost always count, since members are compared with them.
     pub fn pack(&self, scope: Scope, key: &mut Vec<u16>) {
-        scope.roster.for_each_cell(scope.clause.arity, |cell| {
-            let excluded = cell.0.min(cell.1) >= roster::FIRST_MEMBER && scope.instance(cell).is_none();
-            key.push(if excluded { DEAD } else { self.states[scope.index(cell)] });
-        });
+        key.push(self.restless.into());
+        let start = key.len();
+        key.resize(start + scope.size(scope.roster.seats().len()), DEAD);
+        scope.roster.for_each_cell(
+            scope.clause.arity,
+            #[inline(always)]
+            |cell| {
+                if cell.0.min(cell.1) < roster::FIRST_MEMBER || scope.instance(cell).is_some() {
+                    key[start + scope.place(cell.0, cell.1)] = self.states[scope.index(cell)];
+                }
+            },
+        );
+    }
+
+    /// Takes what [`Grid::pack`] appended off the front of the key, for a roster that is new.
+    pub fn unpack(&mut self, scope: Scope, key: &mut &[u16]) {
+        let words = key.split_off(..=scope.size(scope.roster.lanes())).expect("the key is whole");
+        self.restless = words[0] != 0;
+        words[1..].clone_into(&mut self.states);
     }
 
     /// Starts the cells again that stood for no instance, since they may do so in a new topology.
@@ -113,19 +128,27 @@ impl Grid {
 
     /// Gives a new member the past of a stranger.
     pub fn admit(&mut self, scope: Scope, seat: usize) {
-        self.states.resize(scope.size(), DEAD);
-        scope.all_cells_of(seat, |cell| {
-            self.states[scope.index(cell)] = self.states[scope.index(roster::without(seat, cell))];
-            true
-        });
+        self.states.resize(scope.size(scope.roster.lanes()), DEAD);
+        scope.all_cells_of(
+            seat,
+            #[inline(always)]
+            |cell| {
+                self.states[scope.index(cell)] = self.states[scope.index(roster::without(seat, cell))];
+                true
+            },
+        );
     }
 
     /// Whether the ghost can stand for an idle member from now on.
     pub fn can_forget(&self, scope: Scope, seat: usize) -> bool {
-        scope.all_cells_of(seat, |cell| {
-            self.states[scope.index(cell)] == self.states[scope.index(roster::without(seat, cell))]
-                || scope.instance(cell).is_none()
-        })
+        scope.all_cells_of(
+            seat,
+            #[inline(always)]
+            |cell| {
+                self.states[scope.index(cell)] == self.states[scope.index(roster::without(seat, cell))]
+                    || scope.instance(cell).is_none()
+            },
+        )
     }
 
     /// Reads the position that the roster has just observed.
@@ -134,19 +157,20 @@ impl Grid {
         let mut outcome = Outcome { premise: !automaton.has_premise(), violation: None };
         let mut restless = false;
         let states = self.states.as_mut_slice();
-        let visit = |cell| {
-            let (state, (first, second)) = (&mut states[scope.index(cell)], scope.facts(cell));
-            let entry = automaton.step(*state, first, second, census);
-            *state = entry.state();
-            restless |= automaton.is_restless(*state, first, second);
-            if entry.flags() & (Entry::PREMISE | Entry::VIOLATED) != 0 {
-                outcome.note(scope, cell, entry);
-            }
-        };
-        match self.restless {
-            true => scope.roster.for_each_cell(*arity, visit),
-            false => scope.roster.for_each_touched_cell(*arity, visit),
-        }
+        scope.roster.for_each_touched_cell(
+            *arity,
+            self.restless,
+            #[inline(always)]
+            |cell| {
+                let (state, (first, second)) = (&mut states[scope.index(cell)], scope.facts(cell));
+                let entry = automaton.step(*state, first, second, census);
+                *state = entry.state();
+                restless |= automaton.is_restless(*state, first, second);
+                if entry.flags() & outcome.sought() != 0 {
+                    outcome.note(scope, cell, entry);
+                }
+            },
+        );
         self.restless = restless;
         outcome
     }
@@ -165,6 +189,12 @@ impl Grid {
 }
 
 impl Outcome {
+    /// The flags that would be news.
+    #[inline(always)]
+    fn sought(&self) -> u16 {
+        if self.premise { Entry::VIOLATED } else { Entry::VIOLATED | Entry::PREMISE }
+    }
+
     #[inline(never)]
     fn note(&mut self, scope: Scope, cell: Cell, entry: Entry) {
         if entry.flags() & Entry::PREMISE != 0 && !self.premise {

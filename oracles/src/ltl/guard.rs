@@ -48,6 +48,19 @@ pub(crate) enum Guard {
     Any(Vec<Guard>),
 }
 
+/// What a guard says of one process twice, and of a first that is lower than, equal to or higher than the second.
+#[derive(Clone, Copy)]
+pub(crate) struct Ranks([bool; 4]);
+
+impl Ranks {
+    #[inline(always)]
+    pub fn admit(self, topology: &Topology, [p, q]: [Process; 2]) -> bool {
+        let priorities = topology.priorities();
+        let order = priorities[p as usize].cmp(&priorities[q as usize]);
+        self.0[if p == q { 0 } else { (2 + order as i8) as usize }]
+    }
+}
+
 impl Guard {
     pub const TRUE: Self = Self::All(Vec::new());
 
@@ -73,6 +86,13 @@ impl Guard {
             Self::All(guards) => guards.iter().all(|guard| guard.admits(topology, processes)),
             Self::Any(guards) => guards.iter().any(|guard| guard.admits(topology, processes)),
         }
+    }
+
+    /// Its truth table, unless it reads process numbers.
+    pub fn ranks(&self) -> Option<Ranks> {
+        let sample = Topology::new(vec![1, 1, 2], 1).expect("the size is within the limits");
+        let pairs = [[0, 0], [0, 2], [0, 1], [2, 0]];
+        (self.symmetry() != Symmetry::None).then(|| Ranks(pairs.map(|pair| self.admits(&sample, pair))))
     }
 
     /// Whether any processes of the topology pass.

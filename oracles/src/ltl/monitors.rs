@@ -169,18 +169,17 @@ impl Monitors {
     /// # Panics
     ///
     /// If the key was not packed under these rules with so many members.
-    pub(crate) fn unpack(&mut self, rules: Rules, key: &[u16], members: &[Process]) {
-        let mut words = key.iter().copied();
-        let mut next = || words.next().expect("the key is whole");
-        assert_eq!(usize::from(next()), members.len(), "the key has as many members");
+    pub(crate) fn unpack(&mut self, rules: Rules, mut key: &[u16], members: &[Process]) {
+        let next = |key: &mut &[u16]| *key.split_off_first().expect("the key is whole");
+        assert_eq!(usize::from(next(&mut key)), members.len(), "the key has as many members");
         self.roster.clear();
         for &member in members {
-            self.roster.admit(member, next());
+            self.roster.admit(member, next(&mut key));
         }
         for watch in &mut self.watches {
-            watch.on = next() != 0;
+            watch.on = next(&mut key) != 0;
             if watch.on {
-                watch.grid.fill(watch.scope(rules, &self.roster), &mut next);
+                watch.grid.unpack(watch.scope(rules, &self.roster), &mut key);
             }
         }
     }

@@ -3,9 +3,10 @@
 use super::automaton::Automaton;
 use super::facts::{FREE, GRANT, HOLDS, REVOKE, was};
 use super::formula::{Atom, Formula};
-use super::guard::{Guard, Symmetry};
+use super::guard::{Guard, Ranks, Symmetry};
 use super::parser::{Declaration, Quantified};
 use crate::syntax::{Source, SyntaxError, Tokens};
+use crate::{Process, Topology};
 use std::fmt;
 use std::sync::{Arc, LazyLock, OnceLock};
 
@@ -25,9 +26,22 @@ pub(crate) struct Clause {
     /// The number of process variables.
     pub arity: usize,
     pub guard: Guard,
+    /// The same, where it reads no process numbers.
+    ranks: Option<Ranks>,
     pub atoms: Vec<Atom>,
     pub formula: Formula,
     pub automaton: Automaton,
+}
+
+impl Clause {
+    /// Whether the processes pass its guard.
+    #[inline(always)]
+    pub fn admits(&self, topology: &Topology, processes: [Process; 2]) -> bool {
+        match self.ranks {
+            Some(ranks) => ranks.admit(topology, processes),
+            None => self.guard.admits(topology, processes),
+        }
+    }
 }
 
 struct Builtins {
@@ -75,7 +89,7 @@ impl Property {
                     .help("split it into several properties, or nest fewer temporal operators")
             })?;
             let (guard, atoms, formula) = (guard.clone(), atoms.clone(), formula.clone());
-            Ok(Clause { arity: *arity, guard, atoms, formula, automaton })
+            Ok(Clause { arity: *arity, ranks: guard.ranks(), guard, atoms, formula, automaton })
         };
         let formula = source.code(declaration.span);
         Ok(Self(Arc::new(Compiled {

@@ -9,7 +9,7 @@ use crate::{InputKind, Process, Topology};
 /// The seat of the ghost.
 pub(super) const GHOST: usize = 0;
 /// The seat of a second stranger. It occurs only in [`STRANGERS`].
-const OTHER_GHOST: usize = 1;
+pub(super) const OTHER_GHOST: usize = 1;
 /// The seat of the oldest member.
 pub(super) const FIRST_MEMBER: usize = 2;
 
@@ -147,51 +147,71 @@ impl Roster {
         self.seats[seat].facts & facts::EVENTS != 0
     }
 
-    /// The seats of the members, oldest first, and then that of the ghost.
+    /// The seat that comes at a place: first the members, oldest first, and then the ghost.
     #[inline(always)]
-    pub fn everyone(&self) -> impl Iterator<Item = usize> + use<> {
-        (FIRST_MEMBER..self.seats.len()).chain([GHOST])
+    fn seat_at(&self, place: usize) -> usize {
+        if place < self.members.len() { FIRST_MEMBER + place } else { GHOST }
     }
 
     /// Visits the cells of a formula with so many variables.
     #[inline(always)]
-    pub fn for_each_cell(&self, arity: usize, mut visit: impl FnMut(Cell)) {
+    pub fn for_each_cell(&self, arity: usize, visit: impl FnMut(Cell)) {
+        self.for_each_touched_cell(arity, true, visit);
+    }
+
+    /// Visits the cells with a process to which something has just happened, or else `all` of them.
+    #[inline(always)]
+    pub fn for_each_touched_cell(&self, arity: usize, all: bool, mut visit: impl FnMut(Cell)) {
+        let everyone = 0..self.members.len() + 1;
         match arity {
-            0 => visit((GHOST, GHOST)),
-            1 => self.everyone().for_each(|seat| visit((seat, seat))),
+            0 if all => visit((GHOST, GHOST)),
+            0 => {}
+            1 if all => everyone.map(|place| self.seat_at(place)).for_each(|seat| visit((seat, seat))),
+            1 => self.touched.iter().for_each(|&seat| visit((seat, seat))),
             _ => {
-                self.everyone().for_each(|first| self.everyone().for_each(|second| visit((first, second))));
-                visit(STRANGERS);
+                for first in everyone.clone().map(|place| self.seat_at(place)) {
+                    if all || self.is_touched(first) {
+                        for place in everyone.clone() {
+                            visit((first, self.seat_at(place)));
+                        }
+                    } else {
+                        for &second in &self.touched {
+                            visit((first, second));
+                        }
+                    }
+                }
+                if all {
+                    visit(STRANGERS);
+                }
             }
         }
     }
 
-    /// Visits, in the same order, only the cells with a process to which something has just happened.
-    #[inline(always)]
-    pub fn for_each_touched_cell(&self, arity: usize, mut visit: impl FnMut(Cell)) {
-        match arity {
-            0 => {}
-            1 => self.touched.iter().for_each(|&seat| visit((seat, seat))),
-            _ => self.everyone().for_each(|first| match self.is_touched(first) {
-                true => self.everyone().for_each(|second| visit((first, second))),
-                false => self.touched.iter().for_each(|&second| visit((first, second))),
-            }),
-        }
-    }
-
     /// The first processes that a cell stands for and that pass a test.
+    #[inline(always)]
     pub fn witness(
         &self,
         cell: Cell,
         topology: &Topology,
         passes: impl Fn([Process; 2]) -> bool,
     ) -> Option<[Process; 2]> {
+        match (self.process(cell.0), self.process(cell.1)) {
+            (Some(p), Some(q)) => passes([p, q]).then_some([p, q]),
+            _ => self.witness_among_strangers(cell, topology, &passes),
+        }
+    }
+
+    fn witness_among_strangers(
+        &self,
+        cell: Cell,
+        topology: &Topology,
+        passes: &impl Fn([Process; 2]) -> bool,
+    ) -> Option<[Process; 2]> {
         let all = || 0..topology.processes() as Process;
         let is_stranger = |process: &Process| !self.members.contains(process);
         let stranger = |test: &dyn Fn(Process) -> bool| all().filter(|&each| test(each)).find(is_stranger);
         match (self.process(cell.0), self.process(cell.1)) {
-            (Some(p), Some(q)) => passes([p, q]).then_some([p, q]),
-            (Some(p), None) => stranger(&|q| passes([p, q])).map(|q| [p, q]),
+            (Some(p), _) => stranger(&|q| passes([p, q])).map(|q| [p, q]),
             (None, Some(q)) => stranger(&|p| passes([p, q])).map(|p| [p, q]),
             (None, None) if cell != STRANGERS => stranger(&|p| passes([p, p])).map(|p| [p, p]),
             (None, None) => all()
