@@ -14,7 +14,7 @@ use crate::steering::Steering;
 use arbcheck_adapters::{Ending, Interrupt};
 use arbcheck_reports::Scenario;
 use std::collections::VecDeque;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 /// Where each run needs a process, a batch with more runs than this is left out.
 const MOST_PROCESSES: usize = 1_000;
@@ -28,6 +28,8 @@ pub(crate) struct Campaign<'a> {
     steering: Steering,
     /// The most inputs that are sent once the check has failed.
     pub aftermath: u64,
+    /// The time for diagnoses that is not taken from the search.
+    pub allowance: Duration,
     pub ledger: Ledger,
     pub docket: Docket<'a>,
     pub guarantees: Vec<Guarantee>,
@@ -53,6 +55,7 @@ impl<'a> Campaign<'a> {
             progress,
             steering: docket.steering(),
             aftermath: u64::MAX,
+            allowance: Budget::FOR_EVER,
             ledger: Ledger::new(&lab.spec),
             docket,
             guarantees: Vec::new(),
@@ -165,7 +168,9 @@ impl<'a> Campaign<'a> {
     fn diagnose(&mut self, failure: Failure) -> Result<bool, Error> {
         let started = Instant::now();
         let diagnosis = Diagnosis::new(self.lab, self.space, &self.steering, failure)?;
-        self.budget.deadline += started.elapsed();
+        let granted = started.elapsed().min(self.allowance);
+        self.allowance -= granted;
+        self.budget.deadline += granted;
         diagnosis.map_or(Ok(true), |diagnosis| self.record(diagnosis))
     }
 

@@ -8,6 +8,7 @@ use arbcheck_reports::{Scenario, counted};
 
 /// Smaller numbers and sizes are too common for a run to do without.
 const UNUSUAL: i32 = 7;
+const MANY_NUMBERS: usize = 16;
 
 /// What a run must do for a fault to show.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -43,6 +44,10 @@ pub(crate) fn special_number(space: &Space, scenario: &Scenario, axis: Axis) -> 
     let could_stand_in = |number: i32| {
         axis == Axis::Resource || !space.has_fixed_priorities() || priority(number) == priority(largest)
     };
+    // A trace with many numbers fills something up, and only happens to leave gaps between them.
+    if numbers.len() > MANY_NUMBERS {
+        return None;
+    }
     if largest >= UNUSUAL && (0..largest).any(|number| !numbers.contains(&number) && could_stand_in(number)) {
         return Some(Cause::Number(axis, largest));
     }

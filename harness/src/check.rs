@@ -304,6 +304,8 @@ impl Check<'_> {
         self,
         progress: &dyn Fn(crate::progress::Progress),
     ) -> Result<Report, Error> {
+        // So that what was found is reported, and what was built is removed.
+        let _interrupt = Interrupt::catch()?;
         self.target.build()?.check(&self.settings, Hosting::Alone, Caller::Command(progress))
     }
 

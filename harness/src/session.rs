@@ -25,6 +25,8 @@ use std::time::{Duration, Instant};
 
 /// A default check stops here, however slow the implementation.
 const DEFAULT_TIME: Duration = Duration::from_secs(10);
+/// It has so much more for shrinking what it finds.
+const DEFAULT_ALLOWANCE: Duration = Duration::from_secs(30);
 /// A lock's steps are slow, so its default check ends this many inputs after a finding.
 const LOCK_AFTERMATH: u64 = 20_000;
 const MOST_JOBS: usize = 256;
@@ -42,7 +44,6 @@ pub(crate) struct Session<'a> {
 impl Session<'_> {
     pub fn run(&self, hosting: Hosting) -> Result<Report, Error> {
         let (started, settings) = (Instant::now(), self.settings);
-        let _interrupt = settings.fuzz.then(Interrupt::catch).transpose()?;
         let (sandbox, mut notes) = match hosting {
             Hosting::Alone => (Some(Sandbox::new()?), Vec::new()),
             Hosting::Shared(why) => {
@@ -90,8 +91,9 @@ impl Session<'_> {
         let (plan, mut notes) = (Plan::new(&lab.spec, space, lab.mode.scheduling(lab.traits)), Vec::new());
         let saved = std::mem::take(&mut docket.scenarios);
         let mut campaign = Campaign::new(lab, space, docket, budget, jobs, self.progress);
-        if lab.traits.tasks && !soak {
-            campaign.aftermath = LOCK_AFTERMATH;
+        if !soak {
+            campaign.allowance = DEFAULT_ALLOWANCE;
+            campaign.aftermath = if lab.traits.tasks { LOCK_AFTERMATH } else { u64::MAX };
         }
 
         if !saved.is_empty() {
@@ -105,10 +107,10 @@ impl Session<'_> {
         let workload = clients.iter().map(|clients| Batch::workload(clients, seed));
         let batches = workload.chain(plan.standard(seed, budget.steps)).chain(proof);
         campaign.run(batches.map(|batch| share(batch, shard)), false)?;
-        if !soak && campaign.is_spent() && !campaign.left_out.is_empty() {
+        if !soak && !Interrupt::has_come() && campaign.is_spent() && !campaign.left_out.is_empty() {
             let limit = match Instant::now() < budget.deadline {
                 true => "soon after a lock's first finding".into(),
-                false => format!("after {} seconds", DEFAULT_TIME.as_secs()),
+                false => format!("after {} seconds of searching", DEFAULT_TIME.as_secs()),
             };
             notes.push(format!("A default check stops {limit}; give it more time to try what was left out."));
         }

@@ -123,6 +123,17 @@ impl Space {
         })
     }
 
+    /// Topologies whose processes have 16 priorities in a row, around each large one that is taken.
+    pub fn windows(&self) -> Vec<Topology> {
+        let Some(&highest) = self.summits.last() else { return Vec::new() };
+        let mut tops: Vec<_> =
+            self.summits.iter().map(|summit| (summit.next_power_of_two() + 7).min(highest)).collect();
+        tops.dedup();
+        let window =
+            |top: u32| self.topology(16, 2, |process| (top - process as u32 * 7 % 16).max(self.scale.lowest));
+        tops.into_iter().map(window).collect()
+    }
+
     /// The same space, with other priorities.
     pub fn scaled(&self, scale: Scale) -> Self {
         Self { scale, ..self.clone() }

@@ -9,7 +9,6 @@ use crate::space::{Scale, Space};
 use crate::steering::Steering;
 use arbcheck_adapters::Subject;
 use arbcheck_oracles::Topology;
-use arbcheck_reports::Scenario;
 use std::time::{Duration, Instant};
 
 /// The largest size that the plan asks for.
@@ -92,8 +91,7 @@ fn offer(lab: &Lab, space: &Space, sizes: &[(usize, usize)]) -> Result<Option<Le
 
 /// Creates so many arbiters. `None` if that fails or takes too long; the plan will show why.
 fn create(lab: &Lab, count: usize, topology: impl Fn(usize) -> Topology) -> Result<Option<Ledger>, Error> {
-    let source =
-        Lazy(count, |index| Some(Run::from(Scenario { topology: topology(index), inputs: Vec::new() })));
+    let source = Lazy(count, |index| Some(Run::on(topology(index))));
     let (steering, budget) =
         (Steering::default(), Budget { steps: u64::MAX, deadline: Instant::now() + TIME });
     let outcome = lab.fly(&Errand { budget, ..Errand::new(&source, &steering, Seek::AnyFault) })?;

@@ -115,6 +115,14 @@ fn a_seed_gives_the_same_report_with_any_number_of_jobs() {
 }
 
 #[test]
+fn a_full_table_is_not_blamed_on_its_highest_number() {
+    let (folder, faulty) = (tempfile::tempdir().unwrap(), entry("table_skips_a_slot"));
+    faulty.build(folder.path());
+    let report = faulty.check(folder.path(), &["--steps", "100000", "--seed", "1"]);
+    assert!(report.findings[0].cause.contains("`take` has applied 21 times"), "{report}");
+}
+
+#[test]
 fn the_wrong_spec_is_told_the_right_one() {
     let folder = tempfile::tempdir().unwrap();
     let wrong = common::Entry { spec: "fifo".into(), ..entry("priority") };

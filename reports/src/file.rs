@@ -26,8 +26,10 @@ fn draft(path: &Path) -> io::Result<Option<NamedTempFile>> {
     if path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator) {
         return Err(ErrorKind::IsADirectory.into());
     }
-    if fs::symlink_metadata(path).is_ok_and(|existing| !existing.is_file()) {
-        return Ok(None);
+    match fs::symlink_metadata(path) {
+        Ok(existing) if !existing.is_file() => return Ok(None),
+        Err(error) if error.kind() != ErrorKind::NotFound => return Err(error),
+        _ => {}
     }
     // Unlike a plain temporary file, this one gets the usual permissions.
     tempfile::Builder::new().make_in(path.parent().unwrap_or(path), |draft| File::create_new(draft)).map(Some)

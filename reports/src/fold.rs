@@ -34,8 +34,9 @@ pub fn fold<T: PartialEq>(items: &[T]) -> Vec<Block> {
 
 fn best_cycle<T: PartialEq>(items: &[T]) -> (usize, usize) {
     let saving = |&(period, times): &(usize, usize)| period * (times - 1);
+    let repeats = |period| items.chunks(period).skip(1).take_while(|&turn| *turn == items[..period]).count();
     (1..=MAX_PERIOD.min(items.len() / 2))
-        .map(|period| (period, items.chunks(period).take_while(|&turn| *turn == items[..period]).count()))
+        .map(|period| (period, 1 + repeats(period)))
         .filter(|cycle| saving(cycle) >= MIN_SAVING)
         .max_by_key(saving)
         .unwrap_or((1, 1))

@@ -1,7 +1,7 @@
 //! The trace format, and writing files.
 
 use arbcheck_oracles::{Input, Topology};
-use arbcheck_reports::{Scenario, write_atomically};
+use arbcheck_reports::{Scenario, check_writable, write_atomically};
 use std::fs;
 
 fn scenario(priorities: Vec<u32>, inputs: Vec<Input>) -> Scenario {
@@ -53,6 +53,11 @@ fn errors_name_the_line_and_the_cause() {
         assert!(error.starts_with("t:3: ") && error.contains(cause), "{error}");
     }
     assert!(Scenario::parse("t", "").unwrap_err().message.contains("priorities 1,2"));
+}
+
+#[test]
+fn a_name_that_no_file_can_have_is_known_beforehand() {
+    assert!(check_writable(std::env::temp_dir().join("x".repeat(300))).is_err());
 }
 
 #[test]

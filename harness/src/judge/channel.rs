@@ -20,7 +20,7 @@ impl Judge<'_> {
 
     /// Lets the arbiter finish all that it has been given.
     #[inline(always)]
-    pub(super) fn settle(&mut self) -> Result<(), Stop> {
+    pub fn settle(&mut self) -> Result<(), Stop> {
         match &self.channel {
             Some(_) if self.group.is_some() => self.send_through_channel(Input::JOIN).map(drop),
             Some(channel) if !channel.is_quiescent() => self.poll(Input::SETTLE),

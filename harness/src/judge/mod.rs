@@ -385,7 +385,7 @@ impl<'a> Judge<'a> {
     }
 
     #[inline(always)]
-    fn holder(&mut self, resource: usize) -> Option<Process> {
+    pub fn holder(&mut self, resource: usize) -> Option<Process> {
         match &self.channel {
             Some(channel) => channel.holder(&mut self.referee, resource),
             None => self.referee.first(resource, Standing::Holding),
@@ -409,6 +409,11 @@ impl<'a> Judge<'a> {
         self.last_look = (now, interval);
         self.checkpoint = (self.steps + interval + 1).min(steps);
         Ok(())
+    }
+
+    /// Whether a tick would fire a rule.
+    pub fn is_counting_time(&mut self) -> bool {
+        !self.referee.tick_rules().is_empty()
     }
 
     /// How well trodden the step is that this input would take, if it may be sent.

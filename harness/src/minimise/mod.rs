@@ -157,6 +157,10 @@ impl<'a> Minimiser<'a> {
     fn apply(&mut self, pass: for<'e> fn(Editor<'e>) -> edits::Candidates<'e>) -> Result<bool, Error> {
         let mut next = 0;
         loop {
+            // To list the candidates for a long trace takes time, too.
+            if self.budget.steps == 0 || Instant::now() >= self.budget.deadline {
+                return Ok(false);
+            }
             let (scenario, space) = (self.best.scenario.clone(), self.space);
             let (count, candidate) = pass(Editor { spec: &self.lab.spec, space, scenario: &scenario });
             let size = measure(&scenario);

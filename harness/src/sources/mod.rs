@@ -1,5 +1,6 @@
 //! Where inputs come from. Every source feeds the same judge.
 
+pub(crate) mod crowd;
 pub(crate) mod sequences;
 pub(crate) mod stress;
 pub(crate) mod walk;
@@ -9,8 +10,6 @@ use crate::judge::{Judge, Stop};
 use arbcheck_oracles::{Input, Topology};
 use arbcheck_reports::Scenario;
 use std::borrow::Cow;
-use walk::Walk;
-use workload::Workload;
 
 /// Numbered runs. Each can be played without those before it, so a worker can start anywhere.
 pub(crate) trait Source {
@@ -20,26 +19,36 @@ pub(crate) trait Source {
     fn run(&self, index: usize) -> Option<Run<'_>>;
 }
 
-/// The inputs for one instance: a script, then a workload, then a random walk. Each may be missing.
+/// Chooses inputs by what the implementation has answered.
+pub(crate) trait Player {
+    fn play(&self, judge: &mut Judge) -> Result<(), Stop>;
+}
+
+/// The inputs for one instance: a script, and then those of each player.
 pub(crate) struct Run<'a> {
-    pub topology: Cow<'a, Topology>,
+    topology: Cow<'a, Topology>,
     pub script: Cow<'a, [Input]>,
-    pub walk: Option<Walk>,
-    pub workload: Option<Workload>,
+    players: Vec<Box<dyn Player>>,
 }
 
 impl<'a> Run<'a> {
     pub fn scripted(topology: &'a Topology, script: impl Into<Cow<'a, [Input]>>) -> Self {
-        Self { topology: Cow::Borrowed(topology), script: script.into(), walk: None, workload: None }
+        Self { topology: Cow::Borrowed(topology), script: script.into(), players: Vec::new() }
+    }
+
+    /// With no inputs yet.
+    pub fn on(topology: Topology) -> Self {
+        Scenario { topology, inputs: Vec::new() }.into()
+    }
+
+    pub fn then(mut self, player: impl Player + 'static) -> Self {
+        self.players.push(Box::new(player));
+        self
     }
 
     pub fn into_owned(self) -> Run<'static> {
-        Run {
-            topology: Cow::Owned(self.topology.into_owned()),
-            script: self.script.into_owned().into(),
-            walk: self.walk,
-            workload: self.workload,
-        }
+        let Self { topology, script, players } = self;
+        Run { topology: Cow::Owned(topology.into_owned()), script: script.into_owned().into(), players }
     }
 
     pub fn topology(&self) -> &Topology {
@@ -48,14 +57,13 @@ impl<'a> Run<'a> {
 
     pub fn play(&self, judge: &mut Judge) -> Result<(), Stop> {
         judge.recite(&self.script)?;
-        self.workload.iter().try_for_each(|workload| workload.play(judge))?;
-        self.walk.as_ref().map_or(Ok(()), |walk| walk.play(judge))
+        self.players.iter().try_for_each(|player| player.play(judge))
     }
 }
 
 impl From<Scenario> for Run<'_> {
     fn from(Scenario { topology, inputs }: Scenario) -> Self {
-        Self { topology: Cow::Owned(topology), script: inputs.into(), walk: None, workload: None }
+        Self { topology: Cow::Owned(topology), script: inputs.into(), players: Vec::new() }
     }
 }
 

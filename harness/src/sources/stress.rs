@@ -1,6 +1,8 @@
 //! Scripts that reach counters, pools and queues which random inputs rarely fill.
 
 use super::sequences::{Next, Sequences};
+use crate::axis::Axis;
+use crate::rehearsal::Rehearsal;
 use crate::space::{Space, Stage};
 use arbcheck_oracles::spec::Spec;
 use arbcheck_oracles::{Input, InputKind, Topology, routes};
@@ -140,6 +142,40 @@ pub(crate) fn queues(space: &Space, withdrawal: bool) -> Vec<Scenario> {
         }
     }
     scenarios
+}
+
+/// Behind a long queue of the lowest priority, ever higher ones ask, and each time the clock runs out.
+pub(crate) fn escalation(space: &Space, timeout: usize) -> Scenario {
+    const WAITERS: usize = 34;
+    let topology = space.ranked(WAITERS + space.scale.levels, 1, |process| process.saturating_sub(WAITERS));
+    let turn = |process: usize| {
+        std::iter::once(request(process as i32))
+            .chain(vec![Input::TICK; if process > WAITERS { timeout } else { 0 }])
+    };
+    let inputs = (0..topology.processes().min(WAITERS + space.scale.levels)).flat_map(turn).collect();
+    Scenario { topology, inputs }
+}
+
+/// How many may wait, unless that is more than a byte counts or more than there are.
+pub(crate) fn capacity(spec: &Spec, space: &Space) -> Option<usize> {
+    let topology = space.ranked(260, 1, |_| 0);
+    let (mut rehearsal, mut state) = (Rehearsal::new(spec, &topology), spec.initial());
+    let seated = (0..topology.processes().min(260)).position(|process| {
+        let next = rehearsal.after(&state, request(process as i32)).filter(|next| *next != state);
+        next.map(|next| state = next).is_none()
+    });
+    seated?.checked_sub(1)
+}
+
+/// Everybody asks for everything, until a pool of 4,096 that the resources share is empty.
+pub(crate) fn saturation(space: &Space) -> (Topology, Vec<Input>) {
+    const WAITERS: usize = 4_200;
+    let processes = space.count(Axis::Process, 64).min(64);
+    let resources = (WAITERS / processes.max(2).saturating_sub(1)).min(260);
+    let topology = space.ranked(processes, resources, |_| 0);
+    let queue = |resource| (0..processes as i32).map(move |process| Input::request(process, resource));
+    let script = (0..resources.min(topology.resources()) as i32).flat_map(queue).collect();
+    (topology, script)
 }
 
 /// For a deferred arbiter: a cycle repeated without a poll, until a count of the inputs in flight

@@ -1,5 +1,6 @@
 //! Random walks that know the state. Each draws its own mix of inputs (swarm testing).
 
+use super::Player;
 use crate::axis::Axis;
 use crate::judge::{Judge, Stop};
 use arbcheck_oracles::{Input, InputKind, Process, Topology};
@@ -62,8 +63,8 @@ struct Mix {
     scheduling: &'static [InputKind],
 }
 
-impl Walk {
-    pub fn play(&self, judge: &mut Judge) -> Result<(), Stop> {
+impl Player for Walk {
+    fn play(&self, judge: &mut Judge) -> Result<(), Stop> {
         let mut dice = Dice::new(self.seed, 0);
         let steered = dice.below(16) == 0;
         let mix = Mix::new(&mut dice, judge.referee().topology(), self);

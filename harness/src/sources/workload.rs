@@ -1,11 +1,10 @@
 //! Random schedules of the user's own processes, which react to what the implementation says.
 
 use super::walk::Dice;
-use super::{Lazy, Run, Source};
+use super::{Lazy, Player, Run, Source};
 use crate::judge::{Judge, Stop};
 use arbcheck_oracles::Input;
 use arbcheck_oracles::clients::{Clients, Troupe};
-use std::borrow::Cow;
 use std::rc::Rc;
 
 pub(crate) struct Workload {
@@ -20,18 +19,15 @@ impl Workload {
     pub fn runs(clients: &Clients, seed: u64, count: usize) -> impl Source + use<> {
         let (topology, clients) = (clients.topology(), Rc::new(clients.clone()));
         let run = move |index| {
-            let workload = Some(Self { clients: clients.clone(), seed: Dice::new(seed, index).bits() });
-            Some(Run {
-                topology: Cow::Owned(topology.clone()),
-                script: Cow::Borrowed(&[]),
-                walk: None,
-                workload,
-            })
+            let workload = Self { clients: clients.clone(), seed: Dice::new(seed, index).bits() };
+            Some(Run::on(topology.clone()).then(workload))
         };
         Lazy(count, run)
     }
+}
 
-    pub fn play(&self, judge: &mut Judge) -> Result<(), Stop> {
+impl Player for Workload {
+    fn play(&self, judge: &mut Judge) -> Result<(), Stop> {
         let (mut dice, mut troupe) = (Dice::new(self.seed, 0), Troupe::new(&self.clients));
         // Some processes are much faster than others. The judge drops a poll or a tick that has no meaning.
         let processes = (0..self.clients.processes.len()).map(Ok);

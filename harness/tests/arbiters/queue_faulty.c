@@ -9,14 +9,15 @@
 
 #if defined(LEASE_EVICTS_EARLY) || defined(LEASE_TIMER_NOT_RESET) || defined(LEASE_ENDS_ON_WITHDRAWAL) || \
     defined(LEASE_ONE_EVICTION_A_TICK) || defined(LEASE_CLOCK_WRAPS) || defined(LEASE_EVICTS_THE_UNDISTURBED) || \
-    defined(LEASE_SKIPS_A_TICK)
+    defined(LEASE_SKIPS_A_TICK) || defined(EVICTION_IN_A_CROWD)
 #define EVICTS
 #endif
 #if defined(EVICTS) || defined(RESCINDS_TWICE) || defined(RESCIND_OUTLIVES_HOLD)
 #define RESCINDS
 #endif
 
-#if defined(RESCINDS) || defined(PRIORITY_CLAMPED) || defined(PRIORITY_IN_A_BYTE) || defined(PRIORITY_CAPPED)
+#if defined(RESCINDS) || defined(PRIORITY_CLAMPED) || defined(PRIORITY_IN_A_BYTE) || defined(PRIORITY_CAPPED) || \
+    defined(HIGH_WITHDRAWAL_CLEARS)
 #define RANKS
 #endif
 
@@ -37,12 +38,12 @@ typedef struct {
     Waiter *waiters; /* oldest first */
     int32_t holder;
     bool rescinded, timing;
-    unsigned ticks, hand_overs;
+    unsigned ticks, hand_overs, leaked;
     uint16_t deadline, age, tickets;
 } Resource;
 
 typedef struct {
-    uint32_t resources;
+    uint32_t resources, nodes;
     uint16_t now;
     uint32_t *priority;
     Resource resource[];
@@ -60,6 +61,12 @@ static int32_t take(Waiter **link) {
     *link = waiter->next;
     free(waiter);
     return process;
+}
+
+static inline unsigned waiting(const Resource *r) {
+    unsigned count = 0;
+    for (const Waiter *waiter = r->waiters; waiter; waiter = waiter->next) count++;
+    return count;
 }
 
 static void enqueue(Resource *r, int32_t process, uint32_t priority) {
@@ -88,6 +95,12 @@ static void withdraw(Resource *r, int32_t process) {
     Waiter **link = &r->waiters;
     while (*link && (*link)->process != process) link = &(*link)->next;
     if (!*link) return;
+#ifdef MIDDLE_WITHDRAWAL_LEAKS
+    r->leaked += link != &r->waiters && (*link)->next;
+#elif defined(HIGH_WITHDRAWAL_CLEARS)
+    /* As if a second word of a bitmap were cleared whole. */
+    if ((*link)->priority >= 32 && (*link)->next && (*link)->next->priority >= 32) take(link);
+#endif
     take(link);
 #ifdef WITHDRAWAL_CUTS_LIST
     /* As if the predecessor's link were set to NULL, which is right for the last waiter only. */
@@ -154,6 +167,9 @@ static void hand_over(Resource *r, int32_t resource, arbcheck_sink *sink) {
 uint32_t arbcheck_abi_version(void) { return ARBCHECK_ABI_VERSION; }
 
 void *arbcheck_create(const arbcheck_topology *topology) {
+#ifdef SHARED_POOL_TOO_SMALL
+    if (topology->processes > 16 || topology->resources > 16) return NULL;
+#endif
     for (uint32_t p = 0; p < topology->processes; p++) {
 #if defined(DISTINCT_PRIORITIES_IGNORED)
         for (uint32_t q = 0; q < p; q++)
@@ -181,11 +197,21 @@ void arbcheck_destroy(void *arbiter) {
 int32_t arbcheck_request(void *arbiter, int32_t process, int32_t resource, arbcheck_sink *sink) {
     Arbiter *a = arbiter;
     Resource *r = &a->resource[resource];
+#ifdef TABLE_SKIPS_A_SLOT
+    unsigned held = 0;
+    for (uint32_t other = 1; other < a->resources; other++) held += a->resource[other].holder != ARBCHECK_NOBODY;
+    if (held == 20 && r->holder == ARBCHECK_NOBODY && resource > 0) return ARBCHECK_OK;
+#endif
     if (r->holder == ARBCHECK_NOBODY) {
         r->holder = process;
         sink->emit(sink, ARBCHECK_GRANT, process, resource);
         return ARBCHECK_OK;
     }
+#ifdef MIDDLE_WITHDRAWAL_LEAKS
+    if (r->leaked == 400) return ARBCHECK_REFUSED;
+#elif defined(SHARED_POOL_TOO_SMALL)
+    if (++a->nodes > 200) return ARBCHECK_REFUSED;
+#endif
 #ifdef DENIED_STAYS_QUEUED
     sink->emit(sink, ARBCHECK_DENY, process, resource);
     withdraw(r, process); /* or retries would pile up */
@@ -209,6 +235,7 @@ int32_t arbcheck_request(void *arbiter, int32_t process, int32_t resource, arbch
 int32_t arbcheck_free(void *arbiter, int32_t process, int32_t resource, arbcheck_sink *sink) {
     Arbiter *a = arbiter;
     Resource *r = &a->resource[resource];
+    a->nodes -= r->waiters && a->nodes;
     if (process != r->holder) {
         withdraw(r, process);
         return ARBCHECK_OK;
@@ -243,6 +270,9 @@ int32_t arbcheck_tick(void *arbiter, arbcheck_sink *sink) {
         r->ticks = 0;
         sink->emit(sink, ARBCHECK_REVOKE, r->holder, resource);
         hand_over(r, resource, sink);
+#ifdef EVICTION_IN_A_CROWD
+        r->rescinded = waiting(r) > 16;
+#endif
 #ifdef LEASE_ONE_EVICTION_A_TICK
         break;
 #endif

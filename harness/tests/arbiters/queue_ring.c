@@ -5,12 +5,18 @@
 
 #include "arbcheck.h"
 
-enum { SLOTS = 4, ERROR_BUSY = 16 };
+#ifdef RING_INDEX_IN_A_BYTE
+/* The index runs freely, which is right only if the size divides its range. */
+enum { SLOTS = 7, INDICES = 256 };
+#else
+enum { SLOTS = 4, INDICES = SLOTS };
+#endif
+enum { ERROR_BUSY = 16 };
 
 typedef struct {
     bool held;
     int32_t holder;
-    unsigned first, count;
+    unsigned first, count, denials;
     int32_t slot[SLOTS + 1]; /* the last one catches the faulty build's stray write */
 } Ring;
 
@@ -26,7 +32,7 @@ static Ring *look_up(Arbiter *a, int32_t process, int32_t resource) {
 
 static bool holds_or_waits(const Ring *ring, int32_t process) {
     for (unsigned i = 0; i < ring->count; i++)
-        if (ring->slot[(ring->first + i) % SLOTS] == process) return true;
+        if (ring->slot[(ring->first + i) % INDICES % SLOTS] == process) return true;
     return ring->held && ring->holder == process;
 }
 
@@ -35,7 +41,7 @@ static void push(Ring *ring, int32_t process) {
 #ifdef RING_WRAPS_LATE
     if (at > SLOTS) at -= SLOTS;
 #else
-    if (at >= SLOTS) at -= SLOTS;
+    at = at % INDICES % SLOTS;
 #endif
     ring->slot[at] = process;
 }
@@ -60,6 +66,9 @@ int32_t arbcheck_request(void *arbiter, int32_t process, int32_t resource, arbch
         ring->holder = process;
         sink->emit(sink, ARBCHECK_GRANT, process, resource);
     } else if (ring->count == SLOTS) {
+#ifdef DENIALS_OVERFLOW
+        if (++ring->denials == 256) return ARBCHECK_OK;
+#endif
         sink->emit(sink, ARBCHECK_DENY, process, resource);
     } else {
         push(ring, process);
@@ -70,10 +79,11 @@ int32_t arbcheck_request(void *arbiter, int32_t process, int32_t resource, arbch
 int32_t arbcheck_free(void *arbiter, int32_t process, int32_t resource, arbcheck_sink *sink) {
     Ring *ring = look_up(arbiter, process, resource);
     if (!ring->held || ring->holder != process) abort();
+    ring->denials = 0;
     ring->held = ring->count > 0;
     if (ring->held) {
-        ring->holder = ring->slot[ring->first];
-        ring->first = (ring->first + 1) % SLOTS;
+        ring->holder = ring->slot[ring->first % SLOTS];
+        ring->first = (ring->first + 1) % INDICES;
         ring->count--;
         sink->emit(sink, ARBCHECK_GRANT, ring->holder, resource);
     }

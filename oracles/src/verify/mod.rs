@@ -23,12 +23,13 @@ mod rules;
 pub(crate) mod symmetry;
 #[cfg(test)]
 mod tests;
+mod vet;
 
 pub use self::core::{Core, CoreStep};
 pub use model::Move;
 pub use properties::{Counterexample, Fairness, Verifier};
-pub(crate) use rules::vet;
 pub use rules::{Flaw, Inspection, Suspicion, inspect};
+pub(crate) use vet::vet;
 
 use crate::Topology;
 use crate::graph::Spent;

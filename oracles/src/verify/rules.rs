@@ -8,12 +8,8 @@ use crate::Topology;
 use crate::graph::{Budget, Graph, Lasso, Spent};
 use crate::ltl::Symmetry;
 use crate::spec::rule::Trigger;
-use crate::spec::{Outcomes, Spec, SpecError, Stimulus};
+use crate::spec::{Spec, Stimulus};
 use std::collections::{BTreeMap, BTreeSet};
-
-/// Two processes on each of three levels: enough to overflow a queue with four slots.
-const VETTED_PRIORITIES: [u32; 6] = [1, 1, 2, 2, 3, 3];
-const VETTED_STATES: usize = 5_000;
 
 /// What the text of a spec does not rule out. Numbers are indices into the spec's own lists.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -222,40 +218,4 @@ impl Flaw {
             remedy,
         )
     }
-}
-
-/// The cheap part, for every spec that is loaded: a small topology and a small budget.
-pub(crate) fn vet(spec: &Spec) -> Result<(), SpecError> {
-    let highest = spec.max_levels().map_or(u32::MAX, |levels| levels as u32);
-    let priorities = VETTED_PRIORITIES.map(|priority| priority.min(highest));
-    let topology = Topology::new(priorities.to_vec(), 1).expect("the size is within the limits");
-    check_initial_rest(spec, &topology)?;
-    let inspection = inspect(spec, &topology, Budget::states(VETTED_STATES));
-    let Some(flaw) = inspection.flaws.iter().find(|flaw| flaw.is_fatal()) else { return Ok(()) };
-    let (problem, remedy) = flaw.describe(spec);
-    let trace: Vec<_> = flaw.run.prefix.iter().map(|step| step.stimulus.to_string()).collect();
-    let trace = if trace.is_empty() { "at the start".into() } else { format!("after: {}", trace.join(", ")) };
-    let priorities = priorities.map(|priority| priority.to_string()).join(",");
-    Err(SpecError::Other(format!("{problem}\n  {trace}\n  priorities: {priorities}\n  help: {remedy}")))
-}
-
-/// A referee follows a resource from its first input, so until then nothing may happen to it.
-fn check_initial_rest(spec: &Spec, topology: &Topology) -> Result<(), SpecError> {
-    let (initial, mut outcomes) = (spec.initial(), Outcomes::default());
-    for stimulus in [Stimulus::Tick, Stimulus::Internal] {
-        spec.step(&initial, stimulus, topology, &mut outcomes);
-        let Some(rule) = spec.rule(&initial, stimulus, topology).map(|rule| &spec.rules()[rule]) else {
-            continue;
-        };
-        if rule.forbids || outcomes.iter().any(|outcome| outcome.state != initial) {
-            return Err(SpecError::Other(format!(
-                "in the spec `{}`, the rule at {}:{} acts on a resource that has had no request or free\n  \
-                 help: leave the first state on a request or a free, and count ticks from there",
-                spec.name(),
-                rule.file,
-                rule.line
-            )));
-        }
-    }
-    Ok(())
 }

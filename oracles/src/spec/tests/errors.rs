@@ -40,6 +40,18 @@ fn nothing_may_happen_to_a_resource_before_its_first_input() {
 }
 
 #[test]
+fn choices_that_no_reply_shows_may_not_pile_up() {
+    let text = |limit: u32| {
+        format!(
+            "spec a extends fifo\ncounter odd up to {limit}\ncounter even up to {limit}\nstate freed\n  \
+             take: request p -> grant p, goto held(p), increment odd | grant p, goto held(p), increment even"
+        )
+    };
+    assert!(error(&text(60_000)).to_string().contains("more than 256 states after the same inputs"));
+    assert!(Spec::parse("test.spec", &text(20), &[]).is_ok());
+}
+
+#[test]
 fn a_property_is_not_named_like_another_kind_of_finding() {
     assert_refused("spec a extends fifo\nproperty conformance: G(!deny(anyone))", "already has a meaning");
 }

@@ -1,0 +1,141 @@
+//! The parts of the plan that fill counters, pools and queues.
+
+use super::{Batch, Plan};
+use crate::sources::crowd::Crowd;
+use crate::sources::stress::{Cast, Lasso, backlogs, capacity, escalation, long_waits, queues, saturation};
+use crate::sources::walk::{Extras, Walk};
+use crate::sources::{Lazy, Run};
+use arbcheck_oracles::ltl::Symmetry;
+use arbcheck_oracles::{Input, InputKind, Topology};
+use arbcheck_reports::{Scenario, counted};
+
+const BYTE: Counter = Counter { wrap: 300, half_wrap: 140 };
+pub(super) const TWO_BYTES: Counter = Counter { wrap: 66_000, half_wrap: 32_780 };
+
+/// The width of a counter, in rounds of a cycle.
+pub(super) struct Counter {
+    /// So many take it past its end.
+    wrap: usize,
+    /// So many apart, the signed difference of two tickets has the wrong sign.
+    half_wrap: usize,
+}
+
+impl Plan {
+    /// Cycles repeated, and steps taken on many resources at once.
+    pub(super) fn stress(&self) -> Vec<Batch> {
+        let lassos = Lasso::all(&self.spec, &self.small_stage());
+        let (narrow, wide) = (self.space.stage(&[2, 2], 2).topology, self.space.stage(&[2, 2], 260).topology);
+        let moving = || lassos.iter().filter(|lasso| lasso.moves());
+        let across = moving().take(24).map(|lasso| lasso.across(wide.resources().min(260))).collect();
+        let short = lassos.iter().map(|lasso| lasso.repeated(BYTE.wrap)).collect();
+        let long = moving().take(1).map(|lasso| lasso.repeated(TWO_BYTES.wrap)).collect();
+        let waits = || self.strain("long stretches of time", &narrow, long_waits(&self.spec, &narrow));
+        let batches = [
+            self.strain("many resources in use at once", &wide, across),
+            self.strain("short cycles repeated 300 times", &narrow, short),
+            self.contention(BYTE),
+            self.strain("a cycle repeated 66,000 times", &narrow, long),
+        ];
+        let deferred = moving().next().filter(|_| self.extras.scheduling.contains(&InputKind::Poll));
+        let backlogs =
+            deferred.map(|lasso| Batch::scripts("long backlogs".into(), narrow.clone(), backlogs(lasso)));
+        backlogs.into_iter().chain(batches).chain(self.spec.has_ticks().then(waits)).collect()
+    }
+
+    /// Contention that goes on until the counter wraps.
+    pub(super) fn contention(&self, Counter { wrap: rounds, half_wrap: gap }: Counter) -> Batch {
+        let topology = self.space.stage(&[3, 2], 1).topology;
+        let (cast, queues) = (Cast::new(&topology), self.spec.has_lists());
+        let scripts = [
+            queues.then(|| Lasso::carousel(cast).repeated(rounds / 3)),
+            (queues && self.spec.withdrawal()).then(|| cast.outwaited(gap)),
+            (queues && self.spec.symmetry() == Symmetry::ByPriority).then(|| cast.overtaken(gap)),
+            Some(Lasso::contest(cast).repeated(rounds)),
+        ];
+        let name = format!("contention for {}", counted(rounds as u64, "round"));
+        self.strain(&name, &topology, scripts.into_iter().flatten().collect())
+    }
+
+    /// Each script, and then time-outs and a walk that show what it has left behind.
+    fn strain(&self, name: &str, topology: &Topology, scripts: Vec<Vec<Input>>) -> Batch {
+        let (steps, topology) = (scripts.iter().map(Vec::len).sum(), topology.clone());
+        let extras = Extras { invalid: false, ..self.extras };
+        let crowd = self.spec.has_ticks().then(|| self.crowd(1, 16));
+        let source = Lazy(scripts.len(), move |index: usize| {
+            // Without polls between them, most inputs would only be refused by a full mailbox.
+            let script = match extras.scheduling.contains(&InputKind::Settle) {
+                true => scripts[index].iter().flat_map(|&input| [input, Input::SETTLE]).collect(),
+                false => scripts[index].clone(),
+            };
+            let run = Run::from(Scenario { topology: topology.clone(), inputs: script });
+            Some(crowd.into_iter().fold(run, Run::then).then(Walk { seed: index as u64, length: 96, extras }))
+        });
+        Batch::new(name, steps, source)
+    }
+
+    /// The ticks within which any clock of the spec runs out, unless that takes long.
+    fn timeout(&self) -> usize {
+        if self.spec.has_ticks() { self.spec.counts_to().min(BYTE.wrap) + 1 } else { 0 }
+    }
+
+    pub(super) fn long_queues(&self) -> Option<Batch> {
+        let mut scenarios = self.spec.has_lists().then(|| queues(&self.space, self.spec.withdrawal()))?;
+        scenarios.extend(self.spec.has_ticks().then(|| escalation(&self.space, self.timeout())));
+        Some(Batch::scenarios("long queues", scenarios))
+    }
+
+    fn crowd(&self, waiters: usize, rounds: usize) -> Crowd {
+        // Some are left over, so that there is a choice of who comes next.
+        Crowd {
+            processes: waiters + waiters / 2 + 4,
+            waiters,
+            rounds,
+            is_restless: true,
+            timeout: self.timeout(),
+        }
+    }
+
+    /// Each crowd, among processes of so many levels.
+    fn crowds(&self, name: &str, crowds: Vec<(Crowd, usize)>) -> Batch {
+        let (space, steps) = (self.space.clone(), crowds.iter().map(|(crowd, _)| crowd.steps()).sum());
+        let source = Lazy(crowds.len(), move |index: usize| {
+            let (crowd, levels) = crowds[index];
+            Some(Run::on(space.ranked(crowd.processes, 1, |process| process * 5 % levels)).then(crowd))
+        });
+        Batch::new(name, steps, source)
+    }
+
+    /// Queues past the usual capacities and a full one, until a ring has turned; and all queues at once.
+    pub(super) fn moving_queues(&self) -> Vec<Batch> {
+        if !self.spec.has_lists() {
+            return Vec::new();
+        }
+        let (room, levels) = (capacity(&self.spec, &self.space), self.space.scale.levels);
+        let usual = [(3, BYTE.wrap), (10, 70), (18, 70), (34, 70), (66, 30), (130, 10)];
+        let sizes = usual.into_iter().filter(|&(waiters, _)| room.is_none_or(|room| waiters < room));
+        let sizes = sizes.chain(room.map(|room| (room + 1, BYTE.wrap)));
+        let crowds = sizes
+            .flat_map(|(waiters, rounds)| [1, levels].map(|levels| (self.crowd(waiters, rounds), levels)));
+        let (topology, script) = saturation(&self.space);
+        vec![
+            self.crowds("long queues that move", crowds.collect()),
+            self.strain("a long queue on many resources at once", &topology, vec![script]),
+        ]
+    }
+
+    /// A queue that is stirred until a leak empties a pool, and a full one until a 16-bit index wraps.
+    pub(super) fn lasting_queues(&self) -> Option<Batch> {
+        const LARGEST_POOL: usize = 8_300;
+        let room = self.spec.has_lists().then(|| capacity(&self.spec, &self.space))?;
+        let stirred = self.crowd(room.filter(|&room| room <= 10).map_or(3, |room| room + 1), LARGEST_POOL);
+        let turning = |room: usize| Crowd {
+            processes: room + 1,
+            is_restless: false,
+            ..self.crowd(room, TWO_BYTES.wrap)
+        };
+        let crowds = [stirred].into_iter().chain(room.filter(|&room| room <= 100).map(turning));
+        Some(
+            self.crowds("queues that move for thousands of rounds", crowds.map(|crowd| (crowd, 1)).collect()),
+        )
+    }
+}
