@@ -38,6 +38,28 @@ fn a_reply_is_missing_only_at_quiescence() {
 }
 
 #[test]
+fn quiescence_with_nothing_owed_is_no_fault() {
+    let report = deferred("settle; request 0 0; request 1 0; grant 0 0; deny 1 0; settle; free 0 0; settle");
+    assert_eq!((report.verdict, report.steps), (Verdict::Pass, 3), "{report}");
+}
+
+#[test]
+fn inputs_that_may_not_have_been_served_yet_are_not_blamed() {
+    let events = "request 0 0; grant 0 0; request 1 0; free 0 0; free 1 0; request 0 0; rescind 0 0";
+    assert_eq!(deferred(events).findings[0].violates, ["conformance"]);
+}
+
+#[test]
+fn only_the_inputs_in_flight_count_against_the_limit_on_blame() {
+    let is_blamed = |in_flight| {
+        let (past, requests) = ("request 1 0; deny 1 0; ".repeat(70), "request 1 0; ".repeat(in_flight));
+        let report = deferred(&format!("request 0 0; grant 0 0; {past}{requests}grant 1 0"));
+        report.findings[0].violates == ["conformance", "mutual-exclusion"]
+    };
+    assert_eq!([1, 64, 65].map(is_blamed), [true, true, false]);
+}
+
+#[test]
 fn a_mailbox_needs_its_priorities_and_its_start() {
     let refusal = |configure: fn(Log) -> Log| judge(csv(""), configure).unwrap_err().0;
     assert!(refusal(Log::deferred).contains("--priorities"));

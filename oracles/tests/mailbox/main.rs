@@ -1,5 +1,7 @@
 //! A channel whose referee runs ahead, against one that waits for the replies.
 
+mod stories;
+
 use arbcheck_oracles::referee::{Channel, Delivery, Referee};
 use arbcheck_oracles::spec::{Outcomes, Spec, Stimulus};
 use arbcheck_oracles::{Input, Reply, ReplyKind, Status, Topology};
