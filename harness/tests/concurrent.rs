@@ -166,7 +166,9 @@ mod deferred {
 
     #[test]
     fn a_dropped_input_is_found_with_one_more_than_fits() {
-        assert_eq!(calls(&finding(server(Flaw::DropsWhenFull), "conformance")), SLOTS + 1);
+        let finding = finding(server(Flaw::DropsWhenFull), "conformance");
+        assert_eq!(calls(&finding), SLOTS + 1);
+        assert_eq!(finding.cause, "It needs 3 inputs before the arbiter has caught up.");
     }
 
     #[test]
@@ -181,6 +183,41 @@ mod deferred {
     }
 }
 
+mod tasks {
+    use arbcheck::{Report, Verdict};
+    use futures_util::lock::Mutex;
+    use std::task::Poll;
+
+    /// Replays the inputs on a lock whose tasks wake themselves so often before they ask for it.
+    fn replay(yields: usize, inputs: &str) -> Report {
+        let acquire = move |lock: &'static Mutex<()>| async move {
+            let mut left = 0..yields;
+            let pause = |context: &mut std::task::Context| {
+                left.next().map_or(Poll::Ready(()), |_| {
+                    context.waker().wake_by_ref();
+                    Poll::Pending
+                })
+            };
+            std::future::poll_fn(pause).await;
+            lock.lock().await
+        };
+        let check = arbcheck::async_lock(|| Mutex::new(()), acquire).in_process();
+        check.replay(format!("priorities 1,1; resources 1; {inputs}")).run().unwrap()
+    }
+
+    #[test]
+    fn a_waiting_task_can_be_polled_by_itself() {
+        let report = replay(0, "request 0 0; request 1 0; repoll 1 0; free 0 0; resume 1 0");
+        assert_eq!((report.verdict, report.steps), (Verdict::Pass, 4), "{report}");
+    }
+
+    #[test]
+    fn a_task_may_yield_often_but_not_for_ever() {
+        assert_eq!(replay(2_000, "request 0 0").verdict, Verdict::Pass);
+        assert_eq!(replay(usize::MAX, "request 0 0").findings[0].violates, ["divergence"]);
+    }
+}
+
 mod callbacks {
     use super::*;
 
@@ -192,6 +229,14 @@ mod callbacks {
     #[test]
     fn a_reentrant_arbiter_passes() {
         assert_passes(build("REENTRANT").callbacks());
+    }
+
+    #[test]
+    fn a_reaction_is_announced_once_and_there_is_nothing_to_poll() {
+        for (inputs, refused) in [("react; react", "input 2, `react`"), ("poll", "input 1, `poll`")] {
+            let check = build("REENTRANT").callbacks().replay(format!("priorities 1; resources 1; {inputs}"));
+            assert!(check.in_process().run().unwrap_err().to_string().contains(refused), "{inputs}");
+        }
     }
 
     #[test]

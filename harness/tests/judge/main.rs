@@ -1,6 +1,11 @@
 //! The judge, step by step: a puppet gives scripted answers, and each test says what it must hear
 //! and what must be found.
 
+mod drain;
+mod steering;
+mod threads;
+mod undecided;
+
 use arbcheck::{Arbiter, Check, Replies, Report, Status, Verdict};
 use std::cell::RefCell;
 use std::collections::VecDeque;
@@ -55,7 +60,9 @@ impl<const PROBE: bool, const POLLS: bool> Arbiter for Puppet<PROBE, POLLS> {
 
 struct Played {
     report: Report,
+    /// The inputs of the last run, and of each run before it.
     heard: String,
+    earlier: Vec<String>,
 }
 
 impl Played {
@@ -83,87 +90,31 @@ fn play_with<const PROBE: bool, const POLLS: bool>(
     answers: &[&'static str],
 ) -> Played {
     let (heard, answers) = (Rc::<RefCell<Vec<_>>>::default(), VecDeque::from(answers.to_vec()));
-    let ear = heard.clone();
+    let (ear, earlier) = (heard.clone(), Rc::<RefCell<Vec<_>>>::default());
+    let memory = earlier.clone();
     let check = arbcheck::arbiter(move |_| {
-        ear.take();
+        memory.borrow_mut().push(ear.take().join("; "));
         Puppet::<PROBE, POLLS> { answers: answers.clone(), owner: None, heard: ear.clone() }
     });
     let trace = format!("priorities 1,1,2; resources 2; {inputs}");
     let report = configure(check).in_process().replay(trace).run().unwrap();
-    Played { report, heard: heard.take().join("; ") }
+    Played { report, heard: heard.take().join("; "), earlier: earlier.take() }
 }
 
 fn play(spec: &str, inputs: &str, answers: &[&'static str]) -> Played {
     play_with::<false, false>(|check| check.spec(spec), inputs, answers)
 }
 
+/// Calls `play` with the path of a file that has the spec.
+fn with_spec<T>(text: &str, play: impl FnOnce(&str) -> T) -> T {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("test.spec");
+    std::fs::write(&file, text).unwrap();
+    play(file.to_str().unwrap())
+}
+
 fn play_deferred(inputs: &str, answers: &[&'static str]) -> Played {
     play_with::<false, true>(|check| check.spec("fifo"), inputs, answers)
-}
-
-#[test]
-fn the_drain_frees_each_holder_in_turn() {
-    let inputs = "request 0 1; request 1 1; request 2 0";
-    let played = play("fifo", inputs, &["grant 0 1", "", "grant 2 0", "grant 1 1"]);
-    played.assert_passes_after(&format!("{inputs}; free 0 1; free 1 1; free 2 0"));
-    assert_eq!(played.report.steps, 6);
-}
-
-#[test]
-fn a_fault_in_the_drain_is_a_finding() {
-    let played = play("fifo", "request 0 0; request 1 0", &["grant 0 0"]);
-    played.assert_says("`free 0 0` gets nothing, where the spec has grant 1 0");
-}
-
-#[test]
-fn an_obligation_that_outlasts_the_drain_is_a_violation() {
-    let served = "property served for p: G(request(p) -> F grant(p))";
-    let played = play_with::<false, false>(
-        |check| check.spec("try-lock").properties(served),
-        "request 0 0; request 1 0",
-        &["grant 0 0", "deny 1 0"],
-    );
-    assert_eq!(
-        played.faults(),
-        [
-            "served: broken for process 1 on resource 0: still open when every holder has freed and nothing more happens"
-        ]
-    );
-}
-
-/// A free resource is granted only after five ticks.
-const WARMING_UP: &str = "spec warming-up
-promises response
-state freed
-  request p -> goto warming(p)
-  free p -> forbid
-state warming(asker)
-  counter ticks up to 4
-  tick if ticks < 4 -> increment ticks
-  tick -> grant asker, goto held(asker)
-  request asker -> forbid
-  free asker -> forbid
-  request p -> forbid
-  free p -> forbid
-state held(holder)
-  free holder -> goto freed
-  request holder -> forbid
-  request p -> forbid
-  free p -> forbid
-";
-
-#[test]
-fn the_drain_lets_time_pass_while_a_process_waits_and_not_for_ever() {
-    let folder = tempfile::tempdir().unwrap();
-    let play = |text: &str, answers| {
-        let file = folder.path().join("timed.spec");
-        std::fs::write(&file, text).unwrap();
-        play(file.to_str().unwrap(), "request 0 0", answers)
-    };
-    play(WARMING_UP, &["", "", "", "", "", "grant 0 0"])
-        .assert_passes_after("request 0 0; tick; tick; tick; tick; tick; free 0 0");
-    let never = play(&WARMING_UP.replace("increment ticks", "set ticks to 0"), &[]);
-    assert!(never.faults()[0].starts_with("response: "), "{}", never.report);
 }
 
 #[test]
@@ -227,6 +178,11 @@ fn a_probe_must_agree_after_each_call() {
 }
 
 #[test]
+fn a_probe_is_not_asked_about_an_invalid_resource() {
+    play_with::<true, false>(|check| check, "request 0 2", &[""]).assert_passes_after("request 0 2");
+}
+
+#[test]
 fn a_deferred_probe_must_agree_at_quiescence_only() {
     let play = |answers| play_with::<true, true>(|check| check.spec("fifo"), "request 1 0; settle", answers);
     play(&["", "grant 1 0, returns 1", "owner 1", "", "owner -1"])
@@ -241,6 +197,19 @@ fn a_poll_is_one_poll_and_the_drain_settles() {
         &["", "returns 1", "", "grant 0 0, returns 1", "", "", "grant 1 0"],
     )
     .assert_passes_after("request 0 0; poll; request 1 0; poll; poll; free 0 0; poll; free 1 0; poll");
+}
+
+#[test]
+fn many_polls_that_end_are_no_divergence() {
+    let answers = [&[""][..], &["returns 1"; 1_100], &["grant 0 0"]].concat();
+    let played = play_deferred("request 0 0", &answers);
+    assert_eq!((played.report.verdict, played.heard.ends_with("free 0 0; poll")), (Verdict::Pass, true));
+}
+
+#[test]
+fn a_deferred_arbiter_is_drained_on_each_resource() {
+    play_deferred("request 0 1; request 1 0", &["", "", "grant 0 1, grant 1 0"])
+        .assert_passes_after("request 0 1; request 1 0; poll; free 0 1; poll; free 1 0; poll");
 }
 
 #[test]
@@ -311,4 +280,37 @@ fn a_reply_lost_in_a_long_backlog_is_found() {
     let answers = [vec![""; 400], vec!["grant 0 0, returns 1"; 199]].concat();
     let played = play_deferred("repeat 200; request 0 0; free 0 0; end; settle", &answers);
     assert_eq!(played.report.findings[0].violates[0], "conformance");
+}
+
+#[test]
+fn a_panic_outside_a_call_says_when_it_came() {
+    struct Brittle;
+
+    impl Arbiter for Brittle {
+        type Process = usize;
+        type Resource = usize;
+
+        fn request(&mut self, process: usize, resource: usize, replies: &mut Replies<Self>) -> Status {
+            replies.grant(process, resource);
+            Status::OK
+        }
+
+        fn free(&mut self, _: usize, _: usize, _: &mut Replies<Self>) -> Status {
+            Status::OK
+        }
+    }
+
+    impl Drop for Brittle {
+        fn drop(&mut self) {
+            panic!("in pieces");
+        }
+    }
+
+    let report = |make: fn() -> Brittle| {
+        let check = arbcheck::arbiter(move |_| make()).in_process();
+        check.replay("priorities 1; resources 1; request 0 0").run().unwrap().to_string()
+    };
+    let (early, late) = (report(|| panic!("no room")), report(|| Brittle));
+    assert!(early.contains("hile the arbiter was being created, it panicked: no room"), "{early}");
+    assert!(late.contains("hen the arbiter was then destroyed, it panicked: in pieces"), "{late}");
 }

@@ -1,0 +1,63 @@
+//! Replies that several orders of effect explain. What holds in one of them is never a finding.
+
+use crate::{Played, play_with, with_spec};
+use arbcheck::Verdict;
+
+/// Process 1 is granted before process 2 withdraws, or after. Nothing shows which.
+const RACE: &str = "request 0 0; request 1 0; request 2 0; settle; free 0 0; free 2 0; settle";
+const ANSWERS: [&str; 7] = ["", "", "", "grant 0 0", "", "", "grant 1 0"];
+
+fn race(property: &str, more: &str, answers: &[&'static str]) -> Played {
+    let (inputs, answers) = (format!("{RACE}{more}"), [&ANSWERS, answers].concat());
+    play_with::<false, true>(|check| check.spec("any").properties(property), &inputs, &answers)
+}
+
+#[track_caller]
+fn assert_undecided(played: &Played) {
+    assert_eq!(played.report.verdict, Verdict::Inconclusive, "{}", played.report);
+    played.assert_says("too many orders to decide");
+}
+
+#[test]
+fn a_property_that_depends_on_the_order_is_not_violated() {
+    let mut both = ["holds(another)", "!holds(another)"]
+        .map(|then| race(&format!("property timely for p: G(free(p) & was pending(p) -> {then})"), "", &[]));
+    both.sort_by_key(|played| played.report.verdict == Verdict::Pass);
+    assert_undecided(&both[0]);
+    assert_ne!(both[1].report.verdict, Verdict::Fail, "{}", both[1].report);
+}
+
+#[test]
+fn doubt_about_one_resource_does_not_excuse_another() {
+    let unwelcome = "property unwelcome for p where p == 2: G !grant(p)";
+    let played = race(unwelcome, "; request 2 1; settle", &["", "grant 2 1"]);
+    assert_eq!(played.faults(), ["unwelcome: broken for process 2 on resource 1"]);
+}
+
+#[test]
+fn an_obligation_is_left_open_only_where_the_order_is_known() {
+    let served = "property served for p: G(request(p) -> F grant(p))";
+    assert_undecided(&race(served, "", &[]));
+    let played = race(served, "; request 0 1; request 1 1; free 1 1; settle", &["", "", "", "grant 0 1"]);
+    assert!(
+        played.faults().concat().contains("served: broken for process 1 on resource 1"),
+        "{}",
+        played.report
+    );
+}
+
+#[test]
+fn a_choice_that_never_shows_leaves_the_run_undecided() {
+    let coin = "spec coin extends fifo
+        counter heads up to 1
+        state held(holder)
+          hand-over: free holder with p = first(waiters)
+            -> grant p, remove p from waiters, goto held(p)
+             | grant p, remove p from waiters, increment heads, goto held(p)";
+    let answers = ["", "", "grant 0 0, owner 0", "", "grant 1 0, owner 1", "", "owner -1"];
+    let played = with_spec(coin, |spec| {
+        play_with::<true, true>(|check| check.spec(spec), "request 0 0; request 1 0", &answers)
+    });
+    assert_eq!(played.heard, "request 0 0; request 1 0; poll; free 0 0; poll; free 1 0; poll");
+    assert_undecided(&played);
+}
