@@ -171,3 +171,49 @@ fn mistakes_are_refused_with_their_place() {
         assert!(message.contains(cause) && message.contains("test.spec:"), "{message}");
     }
 }
+
+fn described(lines: &str) -> Result<Clients, String> {
+    Clients::parse("test.spec", &format!("clients a\n{lines}")).map_err(|error| error.to_string())
+}
+
+#[test]
+fn starvation_freedom_is_promised_for_all_or_by_name() {
+    let promised = |line| {
+        let clients =
+            described(&format!("resources r\nclient c\nstate s\nprocess p, q runs c\n{line}")).unwrap();
+        Vec::from_iter(clients.processes.iter().map(|client| client.never_starves))
+    };
+    assert_eq!(promised("promises starvation-freedom"), [true, true]);
+    assert_eq!(promised("promises starvation-freedom for q"), [false, true]);
+}
+
+#[test]
+fn a_rule_above_the_states_serves_those_that_have_none() {
+    let text = "resources r\nclient c\ninternal -> request r\n\
+                state plain\nfinal\nstate own\nprogress\ninternal -> free r\nprocess p runs c";
+    let states = described(text).unwrap().processes.remove(0).states;
+    let summary = states.iter().map(|state| {
+        let calls = state.reactions(None).flat_map(|reaction| &reaction.calls).map(|call| call.0.word());
+        (&*state.name, state.is_final, state.is_progress, String::from_iter(calls))
+    });
+    assert_eq!(
+        Vec::from_iter(summary),
+        [("plain", true, false, "request".into()), ("own", false, true, "free".into())]
+    );
+}
+
+#[test]
+fn a_client_may_be_as_large_as_the_limits_say() {
+    let with_rule = |alternatives, calls| {
+        let rule = vec![vec!["free r"; calls].join(", "); alternatives].join(" | ");
+        described(&format!("resources r\nclient c\nstate s\ninternal -> {rule}\nprocess p runs c"))
+    };
+    assert!(with_rule(64, 8).is_ok());
+    assert!([with_rule(65, 1), with_rule(1, 9)].into_iter().all(|it| it.unwrap_err().contains("too large")));
+
+    let [all, own] =
+        ["r", "x"].map(|name| Vec::from_iter((0..Clients::MOST).map(|n| format!("{name}{n}"))).join(", "));
+    assert!(
+        described(&format!("resources {all}\nclient c({own})\nstate s\nprocess p runs c({all})")).is_ok()
+    );
+}

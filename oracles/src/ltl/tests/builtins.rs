@@ -28,7 +28,7 @@ fn watch(property: Property, story: &str) -> Verdict {
             events.map(|(word, receiver)| (reply(word), receiver.parse().unwrap())).collect();
         let position = Position { input: Some((kind, sender.parse().unwrap())), replies: &replies };
         let mut violations = Vec::new();
-        if monitors.step(rules, position, &mut violations) == 1 {
+        if position.parts().fold(0, |met, part| met | monitors.step(rules, part, &mut violations)) == 1 {
             verdict.premises.push(at);
         }
         for violation in violations {
@@ -97,5 +97,28 @@ fn an_obligation_that_no_future_can_meet_is_violated_at_once() {
     };
     assert_eq!(violation("F grant(p) & G !grant(p)"), Some((1, vec![1])));
     assert_eq!(violation("G F grant(p) & G F free(p) & F G !free(p)"), Some((1, vec![1])));
+    assert_eq!(violation("F(grant(p) & X(F free(p) & G !free(p)))"), Some((1, vec![1])));
     assert_eq!(violation("G F grant(p) & G F free(p)"), None);
+}
+
+#[test]
+fn a_grant_is_too_early_if_the_revoke_comes_after_it() {
+    let violation =
+        |replies| builtin("mutual-exclusion", &format!("request 0, grant 0; request 1, {replies}")).violation;
+    assert_eq!(violation("revoke 0, grant 1"), None);
+    assert_eq!(violation("grant 1, revoke 0"), Some((1, vec![1])));
+}
+
+#[test]
+fn a_position_is_read_in_two_parts_only_where_a_revoke_follows_a_grant() {
+    let (grant, revoke) = ((ReplyKind::GRANT, 1), (ReplyKind::REVOKE, 0));
+    let parts = |input, replies| {
+        Vec::from_iter(
+            Position { input, replies }.parts().map(|part| (part.input.is_some(), part.replies.to_vec())),
+        )
+    };
+    let (tick, orderly, hasty) = (Some((InputKind::Tick, 0)), [revoke, grant], [grant, revoke]);
+    assert_eq!(parts(tick, &orderly), [(true, orderly.to_vec())]);
+    assert_eq!(parts(tick, &hasty), [(true, vec![grant]), (false, vec![revoke])]);
+    assert_eq!(parts(None, &[]), []);
 }

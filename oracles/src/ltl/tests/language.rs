@@ -96,15 +96,31 @@ fn mistakes_are_named() {
 }
 
 #[test]
+fn an_unknown_word_is_answered_with_the_known_ones() {
+    let help = "`was` goes before holds, pending, rescinded, idle, nobody-holds, nobody-waits";
+    assert!(error("property a: was granted").to_string().ends_with(help));
+}
+
+#[test]
+fn a_formula_may_have_as_many_terms_as_the_limit_says() {
+    let negated = |times| format!("property a: {}tick", "! ".repeat(times));
+    assert_eq!(property(&negated(99)).name(), "a");
+    assert_eq!(error(&negated(100)).message(), "this has more than 100 terms");
+}
+
+#[test]
 fn what_is_past_a_limit_is_refused() {
     let events = ["request", "free", "grant", "deny", "rescind"];
     let atoms = events.map(|event| format!("{event}(p) | {event}(q) | {event}(anyone)")).join(" | ");
+    let wide = events.map(|event| format!("{event}(p) & {event}(q)")).join(" & ");
     for (text, message) in [
         (format!("property a: {}", "(".repeat(10_000)), "more than 100 terms"),
         (format!("property a: {} tick", "X".repeat(10_000)), "more than 100 terms"),
         (format!("property a for p where {}", "not ".repeat(10_000)), "more than 100 terms"),
         (format!("property a for p, q: {atoms}"), "at most 12 different"),
         (format!("property a: G(tick -> {} nobody-holds)", "X".repeat(30)), "too large"),
+        (format!("property a: G(!tick | {} nobody-holds)", "X".repeat(11)), "too large"),
+        (format!("property a for p, q: G(!tick | {} ({wide}))", "X".repeat(8)), "too large"),
         ((0..65).map(|n| format!("property a{n}: true\n")).collect(), "more than 64 properties"),
         ("\n".repeat(Source::MAX_BYTES + 1), "longer than"),
     ] {
@@ -138,4 +154,20 @@ fn only_grants_frees_revokes_and_holds_can_be_read_from_holds_alone() {
     assert!(
         !["request", "deny", "rescind", "pending", "idle", "was rescinded"].into_iter().any(reads_holds_only)
     );
+}
+
+#[test]
+fn an_atom_is_shown_as_it_is_written() {
+    for atom in ["request(p)", "revoke(q)", "holds(anyone)", "was holds(another)", "was idle(q)", "tick"] {
+        assert_eq!(property(&format!("property a for p, q: {atom}")).clauses()[0].atoms[0].to_string(), atom);
+    }
+}
+
+#[test]
+fn a_monitor_has_no_two_states_that_behave_alike() {
+    let states = |formula| property(&format!("property a: {formula}")).clauses()[0].automaton.rows().count();
+    // The largest that is allowed, with the state of a violated instance.
+    assert_eq!(states("G(!tick | XXXXXXXXXX nobody-holds)"), 1024 + 1);
+    // Violated, waiting and satisfied.
+    assert_eq!(["F tick", "tick | X F tick"].map(states), [3, 3]);
 }

@@ -127,7 +127,7 @@ impl Ltl {
 type Guard = (&'static str, fn(usize, usize, &[u32]) -> bool);
 
 /// The first three suit one variable.
-const GUARDS: [Guard; 10] = [
+const GUARDS: [Guard; 11] = [
     ("p == p", |_, _, _| true),
     ("p != 1", |p, _, _| p != 1),
     ("p outranks 0 or p >= 3", |p, _, rank| rank[p] > rank[0] || p >= 3),
@@ -135,6 +135,7 @@ const GUARDS: [Guard; 10] = [
     ("p != q", |p, q, _| p != q),
     ("p outranks q", |p, q, rank| rank[p] > rank[q]),
     ("not q outranks p and p != q", |p, q, rank| rank[q] <= rank[p] && p != q),
+    ("p != q and not (p outranks q or q outranks p)", |p, q, rank| p != q && rank[p] == rank[q]),
     ("p < q", |p, q, _| p < q),
     ("p > q and (q == 0 or p outranks q)", |p, q, rank| p > q && (q == 0 || rank[p] > rank[q])),
     ("p <= 1 and not 7 outranks q", |p, _, _| p <= 1),
@@ -157,7 +158,7 @@ impl Case {
             let [a, b] = [1, 2].map(|depth| Box::new(Ltl::random(dice, depth, subjects)));
             Ltl::Prefix("G", Box::new(Ltl::Infix(a, "->", b)))
         };
-        Self { arity, guard: dice.pick(&GUARDS[..[1, 3, 10][arity]]), formula }
+        Self { arity, guard: dice.pick(&GUARDS[..[1, 3, 11][arity]]), formula }
     }
 
     fn text(&self) -> String {

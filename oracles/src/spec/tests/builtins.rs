@@ -39,6 +39,15 @@ fn each_knows_its_symmetry_and_promises() {
 }
 
 #[test]
+fn each_knows_its_texts_lists_and_counters() {
+    let (lease, index) = (builtin("lease", "ticks=5"), builtin("index", ""));
+    assert_eq!((lease.sources().len(), lease.has_lists(), lease.counts_to()), (4, true, 5));
+    assert_eq!((index.sources().len(), index.has_lists(), index.counts_to()), (1, false, 0));
+    assert_eq!(lease.list_names(), ["waiters"]);
+    assert_eq!(lease.counter_names(), ["rescinds", "ticks-left"]);
+}
+
+#[test]
 fn fifo_grants_the_longest_waiting() {
     let run = Run::new(builtin("fifo", ""), &[1, 1, 1, 2])
         .play("request 0 -> grant 0; request 2; request 1; request 3; free 1");

@@ -33,6 +33,7 @@ fn mistakes_in_the_outline() {
     assert_refused("", "begin with `spec NAME`");
     assert_refused("spec a", "has no state");
     assert_refused("spec a extends lifo", "the built-in specs are index, fifo");
+    assert_refused("spec a\nstate s\ntick -> increment n", "there are no counters");
     assert_refused("spec a\nstate held(p)", "the initial one");
     assert_refused("spec a\nparam withdrawal = 3", "write `yes` or `no`");
 }
@@ -47,6 +48,7 @@ fn mistakes_in_directives() {
         ("state crowd(a, b, c, d, e, f, g, h)", "too many process variables"),
         ("param capacity = yes", "write a number or `unbounded`"),
         ("param misuse = stray-free", "declared before this one"),
+        ("param full = full", "declared before this one"),
         ("param busy = error 0", "no error code"),
         ("queue capacity", "already has a meaning"),
         ("counter n up to capacity", "from 0 to 65535"),
@@ -75,6 +77,10 @@ fn mistakes_in_rules() {
         ("tick -> deny", "has none"),
         ("tick for a in waiters for b in waiters -> ignore", "at most one `for`"),
         ("late before missing: tick -> ignore", "this state has no rule `missing`"),
+        (
+            "tick -> ignore\nlate before take: tick -> ignore",
+            "rules of this state are holder-repeats, waiter-repeats,",
+        ),
         ("a: tick if 1 = 1 -> ignore\na: tick -> ignore", "a second rule is named `a`"),
         ("request p -> deny\nrequest q if q outranks h -> ignore", "the rule on line 3 always matches first"),
         ("counter n up to 3\nfree h -> increment n, goto freed", "`n` belongs to the state `held`"),
@@ -91,6 +97,24 @@ fn sizes_past_the_limits() {
     assert_refused(&in_held(format!("tick -> ignore{}", " | ignore".repeat(120))), "too large");
     assert_refused(&in_held((0..255).map(|n| format!("state s{n}\n")).collect()), "too many states");
     assert_refused(&in_held("tick if 1 = 1 -> ignore\n".repeat(1015)), "too many rules");
+}
+
+#[test]
+fn each_limit_is_reached_and_not_passed() {
+    let assert_limit = |limit: usize, cause: &str, lines: &dyn Fn(usize) -> String| {
+        let text = |size| format!("spec a extends fifo\nstate held(h)\n{}", lines(size));
+        Spec::parse_unchecked("test.spec", &text(limit), &[]).unwrap();
+        assert_refused(&text(limit + 1), cause);
+    };
+    assert_limit(32, "nested more", &|n| format!("tick if {}1 = 1 -> ignore", "not ".repeat(n)));
+    assert_limit(32, "nested more", &|n| {
+        format!("tick if {}1 = 1{} -> ignore", "(".repeat(n), ")".repeat(n))
+    });
+    assert_limit(32, "too large", &|n| format!("tick -> {}", vec!["deny h"; n].join(", ")));
+    assert_limit(120, "too large", &|n| format!("tick -> {}", vec!["ignore"; n].join(" | ")));
+    assert_limit(64, "too many invariants and claims", &|n| {
+        (1..n).map(|n| format!("invariant i{n}: 1 = 1\n")).chain(["claim c: true".into()]).collect()
+    });
 }
 
 #[test]

@@ -104,4 +104,52 @@ fn added_properties_are_few_and_have_new_names() {
     assert_eq!(add("progress", 1).unwrap().symmetry(), Symmetry::ByPriority);
     assert!(add("response", 1).unwrap_err().to_string().contains("already has a property `response`"));
     assert!(add("progress", 61).unwrap_err().to_string().contains("65 properties"));
+    let text: String = (0..60).map(|n| format!("property a{n}: true\n")).collect();
+    let full = spec.with_properties(Property::parse_all("test.ltl", &text).unwrap()).unwrap();
+    assert_eq!(full.properties().len(), Spec::MAX_PROPERTIES);
+}
+
+#[test]
+fn new_rules_keep_their_order_ahead_of_the_inherited_ones() {
+    let spec = parse(
+        "spec a extends fifo
+         state freed
+           second: tick if size(waiters) = 2 -> ignore
+           first before second: tick if size(waiters) = 1 -> ignore
+           free-unheld: free p -> ignore
+           third: tick -> ignore",
+    );
+    let rules = spec.rules().iter().filter(|rule| rule.state == 0).map(|rule| (&*rule.name, rule.placed));
+    assert_eq!(
+        Vec::from_iter(rules),
+        [("first", true), ("second", false), ("third", false), ("take", false), ("free-unheld", true)]
+    );
+}
+
+#[test]
+fn a_promise_of_any_kind_can_be_retracted_by_its_name() {
+    let spec = parse(
+        "spec a extends index
+         invariant kept: 1 = 1
+         invariant dropped: 1 = 1
+         retracts dropped, phi1, phi3",
+    );
+    assert_eq!(Vec::from_iter(spec.invariants().iter().map(|it| &*it.name)), ["kept"]);
+    assert_eq!(Vec::from_iter(spec.claims().iter().map(|it| &*it.name)), ["phi2", "phi4"]);
+    // Parameters may have switched a built-in property off, so it need not be there.
+    assert_eq!(parse("spec a extends try-lock\nretracts progress").properties().len(), 3);
+}
+
+#[test]
+fn a_spec_of_its_own_differs_from_nothing() {
+    assert_eq!(parse(Spec::builtin_text("try-lock").unwrap()).differences(), [""; 0]);
+    assert_eq!(parse("spec a extends fifo\nretracts response").differences(), ["retracts response"]);
+}
+
+#[test]
+fn an_error_code_follows_a_colon_or_a_space() {
+    for (answer, code) in [("error:16", 16), ("error 16", 16), ("error:-16", -16), ("error -16", -16)] {
+        let spec = parse(&format!("spec a extends fifo\nparam invalid-number = {answer}"));
+        assert_eq!(spec.invalid(), Some(Returns::Code(code)));
+    }
 }
