@@ -6,7 +6,7 @@ use arbcheck_oracles::referee::Tally;
 use arbcheck_oracles::spec::{Rule, Spec};
 use arbcheck_reports::{
     Coverage, Finding, Hits, Outcome, PairHits, PropertyResult, Provenance, Report, Size, SpecSummary,
-    Transition, Verdict,
+    Transition, Verdict, counted,
 };
 
 /// A report with its spec, verdict, properties and coverage of the spec.
@@ -90,7 +90,9 @@ pub(crate) fn summarise_runs(spec: &Spec, ledger: &Ledger, findings: Vec<Finding
     report.coverage.topologies = ledger.sizes.iter().map(size).collect();
     report.coverage.declined = ledger.declined.iter().map(size).collect();
     if ledger.undecided > 0 {
-        report.left_out.push(format!("{} runs whose calls had too many orders to decide", ledger.undecided));
+        report
+            .left_out
+            .push(format!("{} whose calls had too many orders to decide", counted(ledger.undecided, "run")));
         if report.verdict == Verdict::Pass {
             report.verdict = Verdict::Inconclusive;
         }

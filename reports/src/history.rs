@@ -3,6 +3,7 @@
 use crate::finding::violated_in;
 use crate::{Finding, Names, Report};
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
 use std::fmt;
 
 /// Whether a finding has been seen before.
@@ -62,10 +63,12 @@ impl Report {
     /// As in ` (1 new, 2 fixed)`, or nothing.
     pub(crate) fn history(&self) -> String {
         let count = |status| self.findings.iter().filter(|finding| finding.status == Some(status)).count();
+        // A trace may be both in the corpus and in the list of accepted findings.
+        let fixed: BTreeSet<_> = self.fixed.iter().map(|fixed| &fixed.trace).collect();
         let counts = [FindingStatus::New, FindingStatus::Known, FindingStatus::Accepted]
             .map(|status| (count(status), status.to_string()))
             .into_iter()
-            .chain([(self.fixed.len(), "fixed".into())]);
+            .chain([(fixed.len(), "fixed".into())]);
         let parts: Vec<_> =
             counts.filter(|(count, _)| *count > 0).map(|(count, word)| format!("{count} {word}")).collect();
         if parts.is_empty() { String::new() } else { format!(" ({})", parts.join(", ")) }

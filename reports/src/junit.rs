@@ -52,10 +52,12 @@ fn status(report: &Report, criterion: &PropertyResult) -> TestCaseStatus {
             status
         }
         Outcome::Violated => {
-            let findings = || report.violating(&criterion.name).map(|(_, finding)| finding);
+            let is_excused = report.is_excused(&criterion.name);
+            let all = || report.violating(&criterion.name).map(|(_, finding)| finding);
+            let findings = || all().filter(|finding| finding.is_accepted() == is_excused);
             let headlines: Vec<_> = findings().map(|finding| report.headline(finding)).collect();
             let texts: Vec<_> = findings().map(|finding| report.finding_text(finding)).collect();
-            let mut status = match report.is_excused(&criterion.name) {
+            let mut status = match is_excused {
                 true => TestCaseStatus::skipped(),
                 false => TestCaseStatus::non_success(NonSuccessKind::Failure),
             };

@@ -18,7 +18,7 @@ use arbcheck_oracles::{Input, InputKind, Probe, Process, Reply, Status, Topology
 use serde::{Deserialize, Serialize};
 use std::time::{Duration, Instant};
 
-/// The drain gives up on a wait that this many ticks in a row do not end.
+/// The drain gives up on a wait that this many ticks in a row do not end, past those that the spec can count.
 const DRAIN_TICKS: usize = 256;
 
 /// How a run went wrong.
@@ -334,7 +334,7 @@ impl<'a> Judge<'a> {
         self.reacting = false;
         self.note(|| Note::Draining);
         // An arbiter that grants unasked could keep the drain busy for ever.
-        let (mut frees, mut ticks) = (2 * self.journal.len() + 2, DRAIN_TICKS);
+        let (mut frees, mut ticks) = (2 * self.journal.len() + 2, 0);
         loop {
             let before = frees;
             self.settle()?;
@@ -352,8 +352,8 @@ impl<'a> Judge<'a> {
                 waiting |=
                     self.brief.spec.has_ticks() && self.referee.first(resource, Standing::Pending).is_some();
             }
-            if waiting && ticks > 0 {
-                ticks = if frees < before { DRAIN_TICKS } else { ticks - 1 };
+            ticks = if frees < before { 1 } else { ticks + 1 };
+            if waiting && ticks <= DRAIN_TICKS + self.brief.spec.counts_together_to() {
                 if !self.send(Input::TICK)? {
                     return Ok(false);
                 }

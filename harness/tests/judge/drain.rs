@@ -60,7 +60,7 @@ fn the_drain_lets_time_pass_while_a_process_waits_and_not_for_ever() {
         .assert_passes_after("request 0 0; tick; tick; tick; tick; tick; free 0 0");
     let never = play(&WARMING_UP.replace("increment ticks", "set ticks to 0"), &[]);
     assert!(never.faults()[0].starts_with("response: "), "{}", never.report);
-    assert_eq!(never.report.steps, 1 + 256);
+    assert_eq!(never.report.steps, 1 + 256 + 4);
 }
 
 #[test]
@@ -69,15 +69,15 @@ fn each_wait_gets_its_own_time() {
         state held(holder)
           hand-over: free holder with p = first(waiters) -> remove p from waiters, goto cooling(p)
         state cooling(next)
-          counter ticks up to 199
-          tick if ticks < 199 -> increment ticks
+          counter ticks up to 299
+          tick if ticks < 299 -> increment ticks
           tick -> grant next, goto held(next)
           request next -> forbid
           free next -> forbid
           request p -> forbid
           free p -> forbid";
     let (inputs, silence, ticks) =
-        ("request 0 0; request 1 0; request 2 0", &[""; 200][..], "tick; ".repeat(200));
+        ("request 0 0; request 1 0; request 2 0", &[""; 300][..], "tick; ".repeat(300));
     let answers = [&["grant 0 0", "", ""], silence, &["grant 1 0"], silence, &["grant 2 0"]].concat();
     with_spec(slow, |spec| play(spec, inputs, &answers))
         .assert_passes_after(&format!("{inputs}; free 0 0; {ticks}free 1 0; {ticks}free 2 0"));

@@ -61,3 +61,24 @@ fn a_choice_that_never_shows_leaves_the_run_undecided() {
     assert_eq!(played.heard, "request 0 0; request 1 0; poll; free 0 0; poll; free 1 0; poll");
     assert_undecided(&played);
 }
+
+#[test]
+fn an_error_code_at_the_end_of_a_run_leaves_no_doubt() {
+    for spec in ["any", "fifo"] {
+        let served = "property served for p: G(request(p) -> F grant(p))";
+        let played = play_with::<false, true>(
+            |check| check.spec(spec).param("stray-free", "error").property(served),
+            "request 0 0; request 1 0; free 1 0; free 0 0; settle; free 0 0",
+            &["", "", "", "", "grant 0 0", "returns 5"],
+        );
+        assert!(played.faults().concat().starts_with("served: broken for process 1"), "{}", played.report);
+    }
+}
+
+#[test]
+fn many_orders_hold_inputs_back_only_until_the_next_quiescence() {
+    let coin = "spec a\ncounter n up to 99\nstate s\nrequest p -> ignore | increment n\nfree p -> set n to 0";
+    let inputs = "repeat 70; request 0 0; settle; end; free 0 0";
+    let played = with_spec(coin, |spec| play_with::<false, true>(|check| check.spec(spec), inputs, &[]));
+    assert!(played.heard.ends_with("free 0 0; poll"), "{}", played.heard);
+}

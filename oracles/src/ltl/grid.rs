@@ -3,7 +3,7 @@
 use super::automaton::{DEAD, Entry, INITIAL, State};
 use super::facts::{self, Census};
 use super::property::Clause;
-use super::roster::{self, Cell, GHOST, OTHER_GHOST, Roster};
+use super::roster::{self, Cell, Roster};
 use crate::{Process, Topology};
 
 /// What a grid is read against.
@@ -44,7 +44,9 @@ impl Scope<'_> {
     fn instance(self, cell: Cell) -> Option<[Process; 2]> {
         match self.clause.arity {
             0 => Some([0; 2]),
-            _ => self.roster.witness(cell, self.topology, |pair| self.clause.admits(self.topology, pair)),
+            arity => self
+                .roster
+                .witness(cell, arity, self.topology, |pair| self.clause.admits(self.topology, pair)),
         }
     }
 
@@ -58,13 +60,10 @@ impl Scope<'_> {
         match self.clause.arity {
             0 => true,
             1 => test((seat, seat)),
-            _ => {
-                let mut others = (GHOST..self.roster.seats().len()).filter(|&other| other != OTHER_GHOST);
-                others.all(
-                    #[inline(always)]
-                    |other| test((seat, other)) && test((other, seat)),
-                )
-            }
+            _ => (0..self.roster.seats().len()).all(
+                #[inline(always)]
+                |other| test((seat, other)) && test((other, seat)),
+            ),
         }
     }
 }

@@ -8,16 +8,11 @@ use crate::{InputKind, Process, Topology};
 
 /// The seat of the ghost.
 pub(super) const GHOST: usize = 0;
-/// The seat of a second stranger. It occurs only in [`STRANGERS`].
-pub(super) const OTHER_GHOST: usize = 1;
 /// The seat of the oldest member.
-pub(super) const FIRST_MEMBER: usize = 2;
+pub(super) const FIRST_MEMBER: usize = 1;
 
 /// The seats of the two variables of an instance. They are equal if it has fewer variables.
 pub(super) type Cell = (usize, usize);
-
-/// Two strangers who differ, where `(GHOST, GHOST)` is one stranger twice.
-pub(super) const STRANGERS: Cell = (GHOST, OTHER_GHOST);
 
 const STRANGER: Facts = facts::at_rest(facts::IDLE);
 
@@ -31,7 +26,7 @@ pub(super) struct Seat {
 #[derive(Clone, Debug)]
 pub(super) struct Roster {
     members: Vec<Process>,
-    /// The ghosts, then the members.
+    /// The ghost, then the members.
     seats: Vec<Seat>,
     spare_lanes: Vec<u16>,
     /// The seats to which something happened in the last position.
@@ -40,7 +35,7 @@ pub(super) struct Roster {
 
 impl Roster {
     pub fn new() -> Self {
-        let seats = [GHOST, OTHER_GHOST].map(|seat| Seat { lane: seat as u16, facts: STRANGER }).to_vec();
+        let seats = vec![Seat { lane: 0, facts: STRANGER }];
         Self { members: Vec::new(), seats, spare_lanes: Vec::new(), touched: Vec::new() }
     }
 
@@ -58,7 +53,7 @@ impl Roster {
         self.seats.len() + self.spare_lanes.len()
     }
 
-    /// The member in a seat; `None` for a ghost.
+    /// The member in a seat; `None` for the ghost.
     pub fn process(&self, seat: usize) -> Option<Process> {
         seat.checked_sub(FIRST_MEMBER).map(|index| self.members[index])
     }
@@ -180,9 +175,6 @@ impl Roster {
                         }
                     }
                 }
-                if all {
-                    visit(STRANGERS);
-                }
             }
         }
     }
@@ -192,18 +184,20 @@ impl Roster {
     pub fn witness(
         &self,
         cell: Cell,
+        arity: usize,
         topology: &Topology,
         passes: impl Fn([Process; 2]) -> bool,
     ) -> Option<[Process; 2]> {
         match (self.process(cell.0), self.process(cell.1)) {
             (Some(p), Some(q)) => passes([p, q]).then_some([p, q]),
-            _ => self.witness_among_strangers(cell, topology, &passes),
+            _ => self.witness_among_strangers(cell, arity, topology, &passes),
         }
     }
 
     fn witness_among_strangers(
         &self,
         cell: Cell,
+        arity: usize,
         topology: &Topology,
         passes: &impl Fn([Process; 2]) -> bool,
     ) -> Option<[Process; 2]> {
@@ -213,10 +207,13 @@ impl Roster {
         match (self.process(cell.0), self.process(cell.1)) {
             (Some(p), _) => stranger(&|q| passes([p, q])).map(|q| [p, q]),
             (None, Some(q)) => stranger(&|p| passes([p, q])).map(|p| [p, q]),
-            (None, None) if cell != STRANGERS => stranger(&|p| passes([p, p])).map(|p| [p, p]),
-            (None, None) => all()
-                .filter(is_stranger)
-                .find_map(|p| stranger(&|q| p != q && passes([p, q])).map(|q| [p, q])),
+            // One stranger twice, or else two.
+            (None, None) => stranger(&|p| passes([p, p])).map(|p| [p, p]).or_else(|| {
+                all()
+                    .take_while(|_| arity == 2)
+                    .filter(is_stranger)
+                    .find_map(|p| stranger(&|q| passes([p, q])).map(|q| [p, q]))
+            }),
         }
     }
 }
@@ -225,8 +222,5 @@ impl Roster {
 #[inline(always)]
 pub(super) fn without(seat: usize, (first, second): Cell) -> Cell {
     let blur = |each| if each == seat { GHOST } else { each };
-    match (blur(first), blur(second)) {
-        (GHOST, GHOST) if first != second => STRANGERS,
-        cell => cell,
-    }
+    (blur(first), blur(second))
 }

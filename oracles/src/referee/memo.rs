@@ -316,11 +316,7 @@ impl Memo {
             seated.push(sender);
         }
         let staying = seated.iter().filter(|process| after.members().contains(process));
-        if before.node == LOOSE
-            || after.node == LOOSE
-            || observed.replies.len() > 2
-            || !staying.eq(after.members())
-        {
+        if after.node == LOOSE || observed.replies.len() > 2 || !staying.eq(after.members()) {
             return None;
         }
         let stays = |slot: &usize| after.members().contains(&seated[*slot]);

@@ -249,6 +249,13 @@ impl Spec {
         self.machine().layout.counters.iter().map(|counter| counter.limit.into()).max().unwrap_or(0)
     }
 
+    /// How far its counters get as the digits of one number, but no further than one alone can.
+    pub fn counts_together_to(&self) -> usize {
+        let counters = self.machine().layout.counters.iter();
+        let values = counters.map(|counter| usize::from(counter.limit) + 1).fold(1, usize::saturating_mul);
+        (values - 1).min(u16::MAX.into())
+    }
+
     /// Whether a rule forbids its input. For invalid numbers, see [`Spec::invalid`].
     pub fn forbids_any(&self) -> bool {
         self.rules().iter().any(|rule| rule.forbids)

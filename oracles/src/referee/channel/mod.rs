@@ -57,6 +57,7 @@ pub struct Channel {
     lanes: Vec<Lane>,
     used: Vec<usize>,
     busy: Vec<usize>,
+    /// It has taken no input since it said that it has no more to do. One that it answered with an error is not taken.
     quiescent: bool,
     /// Whether it works out which properties a history breaks that the spec cannot explain.
     blames: bool,
@@ -100,8 +101,9 @@ impl Channel {
     }
 
     /// Whether the arbiter has said, since its last input, that it has no more to do.
+    #[inline(always)]
     pub fn is_quiescent(&self) -> bool {
-        self.quiescent
+        self.quiescent && self.busy.is_empty()
     }
 
     /// The resources that have had an input or a reply.
@@ -169,7 +171,7 @@ impl Channel {
             let known = lane.sent.is_empty() || !spec.forbids_any();
             return referee.admit(input).filter(|_| known).map(|_| None);
         }
-        if lane.orders.len() > MOST_ORDERS && !lane.sent.is_empty() {
+        if lane.orders.len() > MOST_ORDERS && lane.busy {
             return None;
         }
         let allowed = |order: &Order| {
@@ -279,7 +281,7 @@ impl Channel {
     /// Notes the replies of one call, and whether the arbiter is quiescent after it.
     #[inline(always)]
     pub fn receive(&mut self, referee: &mut Referee, replies: &[Reply], quiescent: bool) {
-        if !replies.is_empty() || quiescent && !self.quiescent {
+        if !replies.is_empty() || quiescent && !self.is_quiescent() {
             self.receive_news(referee, replies, quiescent);
         }
     }
@@ -304,7 +306,7 @@ impl Channel {
         }
         if quiescent {
             let mut busy = std::mem::take(&mut self.busy);
-            busy.retain(|&resource| self.rest(referee, resource));
+            busy.drain(..).for_each(|resource| self.rest(referee, resource));
             self.busy = busy;
         }
         self.quiescent |= quiescent;
@@ -356,16 +358,14 @@ impl Channel {
         self.keep(resource, reason, |order| order.owed.is_empty() && !is_due(order));
     }
 
-    /// Settles a lane at quiescence, and says whether it stays busy.
+    /// Settles a lane at quiescence.
     #[inline(always)]
-    fn rest(&mut self, referee: &mut Referee, resource: usize) -> bool {
+    fn rest(&mut self, referee: &mut Referee, resource: usize) {
         let Lane { orders, sent, heard, .. } = &self.lanes[resource];
         if !matches!(&orders[..], [only] if only.owed.is_empty() && sent.is_empty() && heard.is_empty()) {
             self.reconcile(referee, resource);
         }
-        let lane = &mut self.lanes[resource];
-        lane.busy = lane.orders.len() > 1;
-        lane.busy
+        self.lanes[resource].busy = false;
     }
 
     fn reconcile(&mut self, referee: &mut Referee, resource: usize) {

@@ -106,7 +106,7 @@ fn added_properties_are_few_and_have_new_names() {
     assert!(add("progress", 61).unwrap_err().to_string().contains("65 properties"));
     let text: String = (0..60).map(|n| format!("property a{n}: true\n")).collect();
     let full = spec.with_properties(Property::parse_all("test.ltl", &text).unwrap()).unwrap();
-    assert_eq!(full.properties().len(), Spec::MAX_PROPERTIES);
+    assert_eq!(full.properties().len(), crate::ltl::Monitors::MAX_PROPERTIES);
 }
 
 #[test]
