@@ -209,7 +209,7 @@ impl<'a> Campaign<'a> {
             );
             diagnosis.follow_up(self.lab, self.space, &others)?;
         }
-        Ok(())
+        self.docket.look_behind(self.space)
     }
 }
 

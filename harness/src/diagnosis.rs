@@ -107,6 +107,15 @@ impl Diagnosis {
         Ok(Some(diagnosis))
     }
 
+    /// Whether it is a wrong answer, after which a run can go on.
+    pub fn is_survived(&self) -> bool {
+        self.failure.symptom == Symptom::Wrong
+    }
+
+    pub fn is_steady(&self) -> bool {
+        self.tries == 1
+    }
+
     pub fn is_kin_of(&self, other: &Self) -> bool {
         // Very different amounts are different things that fill up.
         let [own, theirs] = [self, other].map(|diagnosis| diagnosis.finding.trace.len());
@@ -179,14 +188,14 @@ impl Diagnosis {
                     hunt(seek, 0)?.failure.filter(|failure| failure.symptom == Symptom::Wrong)
             {
                 let shows = |transcript: &Transcript| {
-                    transcript.steps.iter().rposition(|step| breaks(step, property.name()))
+                    transcript.steps.iter().rposition(|step| step.breaks(property.name()))
                 };
                 if let Some((mut transcript, at, _)) =
                     transcribe_until(lab, &failure.scenario, self.tries, shows)?
                 {
                     transcript.steps.truncate(at + 1);
                     for broken in lab.spec.properties().iter().map(|property| property.name().to_owned()) {
-                        if transcript.steps.iter().any(|step| breaks(step, &broken))
+                        if transcript.steps.iter().any(|step| step.breaks(&broken))
                             && !self.finding.violates.contains(&broken)
                         {
                             self.finding.violates.push(broken);
@@ -235,10 +244,6 @@ impl Diagnosis {
         }
         Ok(())
     }
-}
-
-fn breaks(step: &Step, property: &str) -> bool {
-    step.faults.iter().any(|fault| fault.violates == property)
 }
 
 /// How often the failure comes back in a fresh process.

@@ -64,6 +64,7 @@ mod lab;
 mod ledger;
 #[cfg(feature = "logs")]
 mod log;
+mod lookout;
 mod minimise;
 mod mode;
 mod neighbourhood;

@@ -180,6 +180,19 @@ fn an_accepted_finding_rules_out_only_what_it_needs() {
 }
 
 #[test]
+fn a_guarantee_that_breaks_behind_an_accepted_finding_is_a_finding() {
+    // The first rules out every run with two grants on several resources, which the second needs.
+    let both =
+        after_accepting("index_faulty.c", "index", ["-DPRIORITY_OF_WRONG_PROCESS", "-DFREE_RELEASES_ALL"]);
+    assert_eq!(both.verdict, Verdict::Fail, "{both}");
+    let new = both.findings.iter().find(|finding| finding.violates == ["mutual-exclusion"]).unwrap();
+    assert!(
+        new.trace.last().unwrap().breaks("mutual-exclusion") && new.accept.contains("breaks = ["),
+        "{both}"
+    );
+}
+
+#[test]
 fn an_accepted_finding_that_bars_most_of_the_spec_is_no_pass() {
     // An arbiter that never preempts reaches few rules of a spec that does.
     let report = after_accepting("queue_faulty.c", "index", ["-DUNCHANGED"; 2]);

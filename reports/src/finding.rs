@@ -212,6 +212,11 @@ impl Step {
         }
     }
 
+    /// Whether it has a fault of this name.
+    pub fn breaks(&self, name: &str) -> bool {
+        self.faults.iter().any(|fault| fault.violates == name)
+    }
+
     /// The input that was sent.
     #[doc(hidden)]
     pub fn to_input(&self) -> Input {

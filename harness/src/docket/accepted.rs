@@ -14,6 +14,8 @@ pub(super) struct Acceptance {
     pub scenario: Scenario,
     shows: String,
     pub reason: String,
+    /// The properties that may break behind it.
+    pub breaks: Vec<String>,
 }
 
 #[derive(Deserialize)]
@@ -29,6 +31,8 @@ struct Entry {
     trace: Spanned<String>,
     shows: String,
     reason: Spanned<String>,
+    #[serde(default)]
+    breaks: Vec<String>,
 }
 
 impl Acceptance {
@@ -47,7 +51,7 @@ impl Acceptance {
             let place = place(error.span().map_or(0, |span| span.start));
             Error(format!("{place}: {}; write each entry as a report shows it", error.message().trim_end()))
         })?;
-        let read = |Entry { trace, shows, reason }| {
+        let read = |Entry { trace, shows, reason, breaks }| {
             if reason.get_ref().trim().is_empty() {
                 let place = place(reason.span().start);
                 return Err(Error(format!("{place}: the reason is empty: say why this finding may stay")));
@@ -55,13 +59,18 @@ impl Acceptance {
             let place = place(trace.span().start);
             let scenario = Scenario::parse("", trace.get_ref())
                 .map_err(|error| Error(format!("{place}: {}", error.message)))?;
-            Ok(Self { place, scenario, shows, reason: reason.into_inner() })
+            Ok(Self { place, scenario, shows, reason: reason.into_inner(), breaks })
         };
         list.accept.into_iter().map(read).collect()
     }
 
     pub fn covers(&self, finding: &Finding) -> bool {
         self.scenario == finding.scenario() && self.shows == finding.shows()
+    }
+
+    /// The line of an entry that lets these properties break.
+    pub fn breaking(properties: &[&str]) -> String {
+        format!("breaks = {}\n", serde_json::Value::from(properties))
     }
 
     /// The entry that would accept the finding, but for its reason.

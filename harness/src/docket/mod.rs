@@ -7,6 +7,7 @@ use crate::cause::Cause;
 use crate::corpus::{Corpus, Saved};
 use crate::diagnosis::{Diagnosis, describe};
 use crate::lab::{Failure, Lab, Outcome};
+use crate::lookout::Lookout;
 use crate::settings::{Replay, Settings};
 use crate::space::Space;
 use crate::steering::Steering;
@@ -31,6 +32,9 @@ pub(crate) struct Docket<'a> {
     /// The saved findings, and then the accepted ones, that this check has not met yet.
     unmet: Vec<Saved>,
     unmet_accepted: Vec<Acceptance>,
+    /// The properties that the accepted findings are known to break, and the findings for others.
+    forfeited: Vec<String>,
+    breaches: Vec<Finding>,
     notes: Vec<String>,
 }
 
@@ -60,8 +64,19 @@ impl<'a> Docket<'a> {
         }
         let traces = corpus.as_ref().map(Corpus::traces).transpose()?.unwrap_or_default();
         let remembers = corpus.is_some() || settings.accepted.is_some();
-        let (entries, scenarios, unmet, unmet_accepted, notes) = Default::default();
-        let mut docket = Self { lab, corpus, remembers, entries, scenarios, unmet, unmet_accepted, notes };
+        let (entries, scenarios, unmet, unmet_accepted, forfeited, breaches, notes) = Default::default();
+        let mut docket = Self {
+            lab,
+            corpus,
+            remembers,
+            entries,
+            scenarios,
+            unmet,
+            unmet_accepted,
+            forfeited,
+            breaches,
+            notes,
+        };
         for acceptance in Acceptance::load(settings)? {
             if docket.admits(space, &acceptance.place, &acceptance.scenario) {
                 docket.accept(space, acceptance)?;
@@ -143,8 +158,9 @@ impl<'a> Docket<'a> {
         let known = self.find_saved(&diagnosis)?;
         let finding = &mut diagnosis.finding;
         if let Some(at) = self.unmet_accepted.iter().position(|acceptance| acceptance.covers(finding)) {
-            (finding.status, finding.reason) =
-                (Some(FindingStatus::Accepted), self.unmet_accepted.remove(at).reason);
+            let Acceptance { reason, breaks, .. } = self.unmet_accepted.remove(at);
+            self.forfeited.extend(breaks.into_iter().chain(finding.violates.clone()));
+            (finding.status, finding.reason) = (Some(FindingStatus::Accepted), reason);
         } else {
             finding.status =
                 self.remembers.then_some(known.map_or(FindingStatus::New, |_| FindingStatus::Known));
@@ -207,6 +223,38 @@ impl<'a> Docket<'a> {
         entry.file.is_some()
     }
 
+    /// Puts the guarantees that break behind the findings into their drafts. If all are accepted,
+    /// one that their entries leave out is a finding: it may be another fault's doing.
+    pub fn look_behind(&mut self, space: &Space) -> Result<(), Error> {
+        let diagnoses = || self.entries.iter().map(|entry| &entry.diagnosis);
+        let is_repeatable =
+            self.lab.mode.delivery.is_none() && self.lab.resets() && diagnoses().all(Diagnosis::is_steady);
+        if !is_repeatable || !diagnoses().any(Diagnosis::is_survived) {
+            return Ok(());
+        }
+        let fatal = diagnoses().filter(|it| !it.is_survived()).flat_map(|it| it.causes.clone());
+        let lookout = Lookout { lab: self.lab, space, steering: Steering(fatal.collect()) };
+        let mut breaches = lookout.breaches()?;
+        let line = Acceptance::breaking(&Vec::from_iter(breaches.iter().map(|breach| &*breach.property)));
+        breaches.retain(|breach| !self.forfeited.contains(&breach.property));
+        if self.fails() {
+            let findings = self.entries.iter_mut().map(|entry| &mut entry.diagnosis.finding);
+            findings.filter(|it| !it.is_accepted() && !breaches.is_empty()).for_each(|it| it.accept += &line);
+            return Ok(());
+        }
+        for breach in breaches {
+            let accept = format!("# Put this in the entry of the finding that leads to it.\n{line}");
+            let id = format!("{:.8x}", Sha256::digest(&breach.property));
+            self.breaches.push(Finding {
+                id,
+                status: Some(FindingStatus::New),
+                accept,
+                ..lookout.finding(breach)?
+            });
+        }
+        Ok(())
+    }
+
     /// `hint` says how to replay a trace.
     pub fn close(mut self, hint: &dyn Fn(&Replay) -> String) -> Result<Closed, Error> {
         let saved = self.unmet.iter().map(|saved| (saved.path.display().to_string(), &saved.scenario));
@@ -228,6 +276,9 @@ impl<'a> Docket<'a> {
             ..finding
         };
         let mut findings: Vec<_> = self.entries.drain(..).map(finish).collect();
+        let with_replay =
+            |it: Finding| Finding { replay: hint(&Replay::Text(it.scenario().to_line())), ..it };
+        findings.extend(self.breaches.into_iter().map(with_replay));
         findings.sort_by_key(Finding::rank);
         Ok(Closed { findings, fixed, notes: self.notes, left_out })
     }

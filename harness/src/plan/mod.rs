@@ -72,6 +72,12 @@ impl Plan {
         batches.into_iter().map(|batch| batch(self))
     }
 
+    /// A little of everything that is short, and nothing that depends on a seed.
+    pub fn sample(&self) -> impl Iterator<Item = Batch> {
+        let walks = once_with(|| self.walks("walks on every size of topology", 2, &SIZES, 6, 256));
+        self.opening().chain(self.long_queues()).chain(self.large_priorities()).chain(walks)
+    }
+
     /// The default check. If `steps` will end it before its last part, a quarter of them go to
     /// walks from the seed, so that another seed still tests something else.
     pub fn standard(&self, seed: u64, steps: u64) -> impl Iterator<Item = Batch> {
