@@ -9,6 +9,8 @@ use arbcheck_reports::{Answer, Scenario, Step};
 
 /// A rule that must fire this often is filling something up.
 pub(crate) const MANY_TIMES: u32 = 3;
+/// So is a trace this long, whatever else it needs.
+const MANY_STEPS: usize = 64;
 
 /// A step without its numbers.
 #[derive(Clone, PartialEq)]
@@ -60,6 +62,9 @@ pub(crate) fn marks(
     cause: &Cause,
     onset: usize,
 ) -> Vec<Mark> {
+    if trace.len() >= MANY_STEPS && matches!(cause, Cause::Number(..) | Cause::Backlog(_)) {
+        return vec![Mark::Accumulation];
+    }
     let (Cause::Rule { rule, times, .. }, Some(last)) = (cause, trace.last()) else { return Vec::new() };
     if *times >= MANY_TIMES {
         return vec![Mark::Accumulation];

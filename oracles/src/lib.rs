@@ -5,6 +5,7 @@
 // Some methods of the shared types serve the analyses alone.
 #![cfg_attr(not(feature = "analysis"), allow(dead_code, unused_imports))]
 
+mod atlas;
 pub mod clients;
 mod event;
 #[cfg(feature = "analysis")]
@@ -27,6 +28,7 @@ mod topology;
 pub mod verify;
 pub mod violates;
 
+pub use atlas::Atlas;
 pub use event::{Input, InputKind, Probe, Reply, ReplyKind, Status};
 pub use routes::routes;
 pub use topology::{Process, Topology, TopologyError};

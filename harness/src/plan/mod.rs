@@ -3,6 +3,7 @@
 //! Only a few walks depend on the seed, so most faults are met the same way under every seed.
 
 mod batch;
+mod laps;
 mod strain;
 mod suites;
 
@@ -95,6 +96,7 @@ impl Plan {
             .chain(once_with(|| self.exhaustive(4, false)))
             .chain(self.affordable_suites())
             .chain(once_with(|| self.moving_queues()).flatten())
+            .chain(once_with(|| self.laps()).flatten())
             .chain(once_with(|| self.walks("walks on every size of topology", 2, &SIZES, 24, 256)))
             .chain(once_with(move || self.walks("walks drawn from the seed", !seed, &SIZES, 24, 512)))
             .chain(once_with(move || self.long_walk(seed)))

@@ -2,22 +2,30 @@
 
 use super::{Batch, Plan};
 use crate::sources::crowd::Crowd;
+use crate::sources::release::Release;
 use crate::sources::stress::{Cast, Lasso, backlogs, capacity, escalation, long_waits, queues, saturation};
-use crate::sources::walk::{Extras, Walk};
+use crate::sources::walk::{Dice, Extras, Walk};
 use crate::sources::{Lazy, Run};
 use arbcheck_oracles::ltl::Symmetry;
 use arbcheck_oracles::{Input, InputKind, Topology};
 use arbcheck_reports::{Scenario, counted};
 
-const BYTE: Counter = Counter { wrap: 300, half_wrap: 140 };
+pub(super) const BYTE: Counter = Counter { wrap: 300, half_wrap: 140 };
 pub(super) const TWO_BYTES: Counter = Counter { wrap: 66_000, half_wrap: 32_780 };
 
 /// The width of a counter, in rounds of a cycle.
 pub(super) struct Counter {
     /// So many take it past its end.
-    wrap: usize,
+    pub wrap: usize,
     /// So many apart, the signed difference of two tickets has the wrong sign.
     half_wrap: usize,
+}
+
+/// What comes first after a script.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Ending {
+    Walk,
+    Release,
 }
 
 impl Plan {
@@ -57,7 +65,17 @@ impl Plan {
     }
 
     /// Each script, and then time-outs and a walk that show what it has left behind.
-    fn strain(&self, name: &str, topology: &Topology, scripts: Vec<Vec<Input>>) -> Batch {
+    pub(super) fn strain(&self, name: &str, topology: &Topology, scripts: Vec<Vec<Input>>) -> Batch {
+        self.strain_ending(name, topology, scripts, Ending::Walk)
+    }
+
+    pub(super) fn strain_ending(
+        &self,
+        name: &str,
+        topology: &Topology,
+        scripts: Vec<Vec<Input>>,
+        ending: Ending,
+    ) -> Batch {
         let (steps, topology) = (scripts.iter().map(Vec::len).sum(), topology.clone());
         let extras = Extras { invalid: false, ..self.extras };
         let crowd = self.spec.has_ticks().then(|| self.crowd(1, 16));
@@ -68,6 +86,7 @@ impl Plan {
                 false => scripts[index].clone(),
             };
             let run = Run::from(Scenario { topology: topology.clone(), inputs: script });
+            let run = if ending == Ending::Release { run.then(Release) } else { run };
             Some(crowd.into_iter().fold(run, Run::then).then(Walk { seed: index as u64, length: 96, extras }))
         });
         Batch::new(name, steps, source)
@@ -92,6 +111,7 @@ impl Plan {
             rounds,
             is_restless: true,
             timeout: self.timeout(),
+            seed: 0,
         }
     }
 
@@ -119,8 +139,23 @@ impl Plan {
         let (topology, script) = saturation(&self.space);
         vec![
             self.crowds("long queues that move", crowds.collect()),
+            self.shuffles(),
             self.strain("a long queue on many resources at once", &topology, vec![script]),
         ]
+    }
+
+    /// Queues of a few levels of a heap, in random order, with a few withdrawals before the drain.
+    fn shuffles(&self) -> Batch {
+        const TOPOLOGIES: usize = 8;
+        let runs = if self.spec.symmetry() == Symmetry::Full { 8 } else { 50 };
+        let topologies: Vec<_> =
+            (0..TOPOLOGIES).map(|index| self.topology(16, 1, Dice::new(0, index))).collect();
+        let crowd = self.crowd(15, 2);
+        let source = Lazy(TOPOLOGIES * runs, move |index: usize| {
+            let crowd = Crowd { waiters: [7, 10, 13, 15][index % 4], seed: index as u64, ..crowd };
+            Some(Run::on(topologies[index / runs].clone()).then(crowd))
+        });
+        Batch::new("queues in random order", TOPOLOGIES * runs * crowd.steps(), source)
     }
 
     /// A queue that is stirred until a leak empties a pool, and a full one until a 16-bit index wraps.
@@ -133,9 +168,14 @@ impl Plan {
             is_restless: false,
             ..self.crowd(room, TWO_BYTES.wrap)
         };
+        let mixed = (
+            Crowd { rounds: LARGEST_POOL / 4, waiters: stirred.waiters.max(5), ..stirred },
+            self.space.scale.levels,
+        );
         let crowds = [stirred].into_iter().chain(room.filter(|&room| room <= 100).map(turning));
-        Some(
-            self.crowds("queues that move for thousands of rounds", crowds.map(|crowd| (crowd, 1)).collect()),
-        )
+        let crowds = crowds
+            .map(|crowd| (crowd, 1))
+            .chain((self.spec.symmetry() == Symmetry::ByPriority).then_some(mixed));
+        Some(self.crowds("queues that move for thousands of rounds", crowds.collect()))
     }
 }

@@ -19,6 +19,7 @@ pub(crate) struct Crowd {
     pub is_restless: bool,
     /// How many ticks a time-out takes at most.
     pub timeout: usize,
+    pub seed: u64,
 }
 
 impl Crowd {
@@ -31,14 +32,14 @@ impl Crowd {
 impl Player for Crowd {
     fn play(&self, judge: &mut Judge) -> Result<(), Stop> {
         let processes = self.processes.min(judge.referee().topology().processes());
-        let mut queue = Queue { judge, processes, dice: Dice::new(self.waiters as u64, self.rounds) };
+        let mut queue = Queue { judge, processes, dice: Dice::new(self.seed, self.waiters) };
         // It moves as it grows, so that a ring has turned when it is resized.
         for waiters in (2..self.waiters).step_by(3) {
             queue.fill(waiters)?;
             let holder = queue.judge.holder(0);
             queue.send(Input::free, holder)?;
         }
-        for _ in 0..KNOCKS {
+        for _ in 0..self.rounds.min(KNOCKS) {
             queue.fill(self.waiters)?;
         }
         for _ in 0..self.rounds {

@@ -1,6 +1,7 @@
 //! Where inputs come from. Every source feeds the same judge.
 
 pub(crate) mod crowd;
+pub(crate) mod release;
 pub(crate) mod sequences;
 pub(crate) mod stress;
 pub(crate) mod walk;

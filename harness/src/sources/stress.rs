@@ -107,12 +107,17 @@ impl Lasso {
 
     /// Takes each step on every resource before the next, for limits on what happens at once.
     pub fn across(&self, resources: usize) -> Vec<Input> {
-        let everywhere = |&input: &Input| {
-            let copies = if input.kind == InputKind::Tick { 1 } else { resources as i32 };
-            (0..copies).map(move |resource| Input { resource, ..input })
-        };
-        self.stem.iter().chain(&self.cycle).flat_map(everywhere).collect()
+        across(&self.repeated(1), resources).concat()
     }
+}
+
+/// For each input, its copies on so many resources.
+pub(crate) fn across(inputs: &[Input], resources: usize) -> Vec<Vec<Input>> {
+    let everywhere = |&input: &Input| {
+        let copies = if input.kind == InputKind::Tick { 1 } else { resources as i32 };
+        (0..copies).map(|resource| Input { resource, ..input }).collect()
+    };
+    inputs.iter().map(everywhere).collect()
 }
 
 /// Queues past the usual capacities: built and drained, and with a withdrawal from each place.

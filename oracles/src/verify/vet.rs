@@ -12,7 +12,7 @@ use std::hash::BuildHasher;
 const VETTED_PRIORITIES: [u32; 6] = [1, 1, 2, 2, 3, 3];
 const VETTED_STATES: usize = 5_000;
 /// A referee keeps every state that explains the replies, and a walk of this length may lead to so many.
-const WALK: u64 = 20_000;
+const WALK: u64 = 12_000;
 const MOST_GUESSES: usize = 256;
 
 pub(crate) fn vet(spec: &Spec) -> Result<(), SpecError> {
@@ -54,9 +54,11 @@ fn check_initial_rest(spec: &Spec, topology: &Topology) -> Result<(), SpecError>
 
 /// Alternatives that look alike must not make ever more states possible.
 fn check_observable(spec: &Spec, topology: &Topology) -> Result<(), SpecError> {
-    let stimuli: Vec<_> = Stimulus::inputs(0..topology.processes() as Process, spec.has_ticks()).collect();
     let (mut states, mut outcomes) = (BTreeSet::from([spec.initial()]), Outcomes::default());
     for step in (0..WALK).take_while(|_| !spec.is_deterministic()) {
+        // Few processes keep a queue short, and many fill it.
+        let processes = 1 + step * topology.processes() as u64 / WALK;
+        let stimuli: Vec<_> = Stimulus::inputs(0..processes as Process, spec.has_ticks()).collect();
         let roll = |sides: usize| (FxBuildHasher.hash_one([step, step * step]) >> 16) as usize % sides;
         outcomes.clear();
         states
