@@ -1,6 +1,7 @@
 //! The judge, step by step: a puppet gives scripted answers, and each test says what it must hear
 //! and what must be found.
 
+mod aftermath;
 mod drain;
 mod steering;
 mod threads;
@@ -313,4 +314,29 @@ fn a_panic_outside_a_call_says_when_it_came() {
     let (early, late) = (report(|| panic!("no room")), report(|| Brittle));
     assert!(early.contains("hile the arbiter was being created, it panicked: no room"), "{early}");
     assert!(late.contains("hen the arbiter was then destroyed, it panicked: in pieces"), "{late}");
+}
+
+#[test]
+fn a_client_hears_its_replies_and_acts_on_them() {
+    let stubborn = "clients one
+        resources r
+        client stubborn
+        state idle
+          internal -> request r, goto asking
+        state asking
+          grant r -> free r, request r
+        process p runs stubborn";
+    let heard = Rc::<RefCell<Vec<_>>>::default();
+    let make = |_: &_| {
+        heard.borrow_mut().push("new".into());
+        Puppet::<false, false> {
+            answers: ["grant 0 0", ""].repeat(9).into(),
+            owner: None,
+            heard: heard.clone(),
+        }
+    };
+    let check = arbcheck::arbiter(make).steps(4).seed(1).in_process();
+    with_spec(stubborn, |clients| check.clients(clients).run().unwrap());
+    let heard = heard.take().join("; ");
+    assert!(heard.contains("new; request 0 0; free 0 0; request 0 0"), "{heard}");
 }

@@ -216,4 +216,9 @@ fn a_client_may_be_as_large_as_the_limits_say() {
     assert!(
         described(&format!("resources {all}\nclient c({own})\nstate s\nprocess p runs c({all})")).is_ok()
     );
+    assert!(
+        described(&format!("resources {all}\nclient c({own}, y)"))
+            .unwrap_err()
+            .contains("too many resources")
+    );
 }

@@ -1,7 +1,7 @@
 //! Short stories of one resource behind a channel, and what each must end in.
 
 use arbcheck_oracles::referee::{Channel, Delivery, Fault, Referee, Verdict};
-use arbcheck_oracles::spec::Spec;
+use arbcheck_oracles::spec::{Spec, Stimulus};
 use arbcheck_oracles::{Input, Reply, ReplyKind, Status, Topology};
 
 struct Story {
@@ -173,4 +173,18 @@ fn inputs_ticks_and_internal_steps_count_for_their_own_rules() {
     let (rules, tally) = (story.spec.rules(), story.referee.tally());
     let times = |name| tally.rule(rules.iter().position(|rule| rule.name == name).unwrap());
     assert_eq!(["woken-withdraws", "hand-over", "give-up", "free-by-other"].map(times), [1, 1, 1, 3]);
+}
+
+#[test]
+fn a_recorded_step_is_agreed_once_every_order_has_it() {
+    let mut story = Story::new("any", Delivery::Mailbox);
+    story.tell("request 0; grant 0; request 1; settle");
+    let Story { channel, referee, .. } = &mut story;
+    let mut agreed_after = |input| {
+        assert!(channel.post(referee, 0, input));
+        channel.agree_on_one(referee, 0).map(|agreed| agreed.stimulus)
+    };
+    assert_eq!(agreed_after(Input::free(0, 0)), Some(Stimulus::Free(0)));
+    // It withdraws, or it frees a grant that is still on its way.
+    assert_eq!(agreed_after(Input::free(1, 0)), None);
 }

@@ -266,7 +266,9 @@ fn a_foreseen_step_says_whether_it_changes_anything() {
     let mut request = |process: Process, resource: usize, answer| {
         let ticket = referee.admit(Input::request(process.into(), resource as i32)).unwrap();
         let replies = addressed(&[(answer, process)], resource);
+        let is_foreseen = referee.foresees(ticket, &replies);
         let changes = referee.judge_foreseen(ticket, &replies);
+        assert_eq!(is_foreseen, changes.is_some());
         assert!(changes.is_some() || referee.judge(ticket, Status::OK, &replies));
         changes
     };

@@ -104,3 +104,19 @@ fn an_obligation_outlives_a_change_of_topology() {
     };
     assert_eq!([0, 1, 2, 3].map(broken_by), [true, false, true, false]);
 }
+
+#[test]
+fn a_premise_counts_only_while_the_process_has_a_peer() {
+    let peers = "p != q and not (p outranks q or q outranks p)";
+    let (spec, property) = fifo_with(&format!("property a for p, q where {peers}: G(request(p) -> true)"));
+    let [alone, crowded] = [[1, 3, 3], [1, 2, 3]].map(|crowd| [vec![2], crowd.repeat(16)].concat());
+    let mut referee = Referee::new(&spec, &Topology::new(alone.clone(), 1).unwrap());
+    let counts = [&alone, &crowded, &alone].map(|priorities| {
+        referee.reprioritise(priorities.clone());
+        let mut line = Vec::new();
+        take_turn(&mut referee, &mut line, 0);
+        take_turn(&mut referee, &mut line, 0);
+        referee.tally().premises(property)
+    });
+    assert_eq!(counts, [0, 1, 1]);
+}

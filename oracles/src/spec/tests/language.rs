@@ -116,13 +116,21 @@ fn new_rules_keep_their_order_ahead_of_the_inherited_ones() {
          state freed
            second: tick if size(waiters) = 2 -> ignore
            first before second: tick if size(waiters) = 1 -> ignore
+           third: tick if size(waiters) = 3 -> ignore
            free-unheld: free p -> ignore
-           third: tick -> ignore",
+           fourth: tick -> ignore",
     );
     let rules = spec.rules().iter().filter(|rule| rule.state == 0).map(|rule| (&*rule.name, rule.placed));
     assert_eq!(
         Vec::from_iter(rules),
-        [("first", true), ("second", false), ("third", false), ("take", false), ("free-unheld", true)]
+        [
+            ("first", true),
+            ("second", false),
+            ("third", false),
+            ("fourth", false),
+            ("take", false),
+            ("free-unheld", true)
+        ]
     );
 }
 
