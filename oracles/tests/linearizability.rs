@@ -223,3 +223,13 @@ fn a_reply_for_another_resource_or_for_nobody_has_no_cause() {
         assert_eq!(verdict.reason, Some("no input can have caused this reply"));
     }
 }
+
+#[test]
+fn a_group_may_have_the_most_calls_on_one_resource() {
+    let turn = |at: u64| {
+        let answer = if at == 0 { ReplyKind::GRANT } else { ReplyKind::DENY };
+        Call { start: at, end: at, ..call(Input::request(at.min(1) as i32, 0), Some(answer)) }
+    };
+    let calls = Vec::from_iter((0..Channel::MOST_CALLS as u64).map(turn));
+    assert!(verdict(&Model::new("try-lock", 2, 1), &[&calls]).is_none());
+}
