@@ -62,7 +62,9 @@ pub(crate) fn marks(
     cause: &Cause,
     onset: usize,
 ) -> Vec<Mark> {
-    if trace.len() >= MANY_STEPS && matches!(cause, Cause::Number(..) | Cause::Backlog(_)) {
+    if trace.len() >= MANY_STEPS
+        && matches!(cause, Cause::Invalid(..) | Cause::Number(..) | Cause::Backlog(_))
+    {
         return vec![Mark::Accumulation];
     }
     let (Cause::Rule { rule, times, .. }, Some(last)) = (cause, trace.last()) else { return Vec::new() };

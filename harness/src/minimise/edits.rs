@@ -82,7 +82,7 @@ impl<'a> Editor<'a> {
         })
     }
 
-    /// Without all that one resource, one process or one rule accounts for.
+    /// Without all that one resource, one process, one rule or one input accounts for.
     fn parts(self) -> Candidates<'a> {
         enum Part {
             AllBut(Axis, i32),
@@ -90,6 +90,7 @@ impl<'a> Editor<'a> {
             Idle,
             Named(Axis, i32),
             Rule(usize),
+            Copies(Input),
             /// The calls before this place. Ticks stay, for a fault that only needs time to pass.
             CallsBefore(usize),
         }
@@ -111,6 +112,10 @@ impl<'a> Editor<'a> {
         parts.extend(
             firings.iter().map(|firing| firing.rule).collect::<BTreeSet<_>>().into_iter().map(Part::Rule),
         );
+        if self.scenario.inputs.len() > FEW {
+            let distinct: BTreeSet<_> = self.scenario.inputs.iter().copied().collect();
+            parts.extend(distinct.into_iter().take(FEW).map(Part::Copies));
+        }
         let mut fired = vec![None; self.scenario.inputs.len()];
         for firing in &firings {
             if firing.moved || fired[firing.at].is_none() {
@@ -124,6 +129,7 @@ impl<'a> Editor<'a> {
                 Part::CallsBefore(place) => at >= place,
                 Part::Named(axis, number) => axis.of(input) != number,
                 _ if at + 1 == fired.len() => true,
+                Part::Copies(original) => input != original,
                 Part::Invalid => self.scenario.topology.is_valid(input),
                 Part::Idle => fired[at].is_some_and(|(_, moved)| moved),
                 Part::Rule(rule) => fired[at].is_none_or(|(other, _)| other != rule),

@@ -6,7 +6,7 @@ use crate::axis::Axis;
 use crate::sources::stress::across;
 use crate::space::Stage;
 use arbcheck_oracles::graph::Lasso;
-use arbcheck_oracles::{Atlas, Input, InputKind};
+use arbcheck_oracles::{Atlas, Input};
 
 /// So many leaks empty a pool of 1,024, and one of 4,096.
 const SMALL_POOL: usize = 1_100;
@@ -19,50 +19,51 @@ const LONGEST_TOUR: usize = 600;
 const PARKED: usize = 70;
 const IN_FLIGHT: usize = 260;
 const MOST_PARKING_STATES: usize = 16;
+const BURST: usize = 70;
 
 impl Plan {
-    pub(super) fn laps(&self) -> Vec<Batch> {
-        let (stage, small) = (self.space.stage(&[2, 2], 2), self.space.stage(&[2, 1], 2));
-        let cycles = Atlas::new(&self.spec, &stage.topology, &stage.cast(), &[]).cycles();
-        let repeated = |times: usize| {
-            let script = |it: &Lasso<Input>| {
-                [&it.prefix[..], &it.cycle.repeat(times.min(CYCLE_STEPS / it.cycle.len()))].concat()
-            };
-            cycles.iter().map(script).collect()
-        };
-        let tour =
-            Atlas::new(&self.spec, &small.topology, &small.cast(), &self.strays(&small)).tour(LONGEST_TOUR);
-        let tours = tour.repeat(SMALL_POOL.min(TOUR_STEPS / tour.len().max(1)));
+    pub(super) fn short_laps(&self) -> Vec<Batch> {
+        let (stage, cycles) = self.cycles();
+        // The next lap may undo what a count has done, so runs also stop at the counts that code has.
+        let limits = (2..=8).map(|power| 1 << power).chain([10, 100]).flat_map(|limit| limit - 1..=limit + 1);
+        let idle = || cycles.iter().filter(|it| it.cycle.len() == 1);
+        let stopped = limits.flat_map(|times| idle().map(move |it| repeated(it, times))).collect();
+        let often = cycles.iter().map(|it| repeated(it, BYTE.wrap)).collect();
         let mut batches = vec![
             self.parking(),
-            self.strain_ending(
-                "each rule 300 times in a row",
-                &stage.topology,
-                repeated(BYTE.wrap),
-                Ending::Release,
-            ),
+            self.strain_to(Ending::Drain, "idle rules up to the usual limits", &stage.topology, stopped),
+            self.strain_to(Ending::Release, "each rule 300 times in a row", &stage.topology, often),
         ];
-        if self.extras.scheduling.contains(&InputKind::Poll) {
-            let ways = cycles.iter().map(|it| [&it.prefix[..], &it.cycle].concat());
-            batches.extend([self.waves(ways), Self::bursts(&small, &tours)]);
-        }
-        batches.extend([
-            self.strain_ending(
-                "each rule 4,200 times in a row",
-                &stage.topology,
-                repeated(LARGE_POOL),
-                Ending::Release,
-            ),
-            self.strain_ending("every transition 1,100 times", &small.topology, vec![tours], Ending::Release),
-        ]);
+        batches.extend(self.is_polled().then(|| self.waves(cycles.iter().map(|it| repeated(it, 1)))));
         batches
+    }
+
+    pub(super) fn long_laps(&self) -> Vec<Batch> {
+        let (stage, cycles) = self.cycles();
+        let often = cycles.iter().map(|it| repeated(it, LARGE_POOL)).collect();
+        let small = self.space.stage(&[2, 1], 2);
+        let atlas = Atlas::new(&self.spec, &small.topology, &small.cast(), &self.strays(&small));
+        let tour = atlas.tour(LONGEST_TOUR);
+        let tours = tour.repeat(SMALL_POOL.min(TOUR_STEPS / tour.len().max(1)));
+        let bursts = self.is_polled().then(|| bursts(&small, &tours));
+        let batches = [
+            self.strain_to(Ending::Release, "each rule 4,200 times in a row", &stage.topology, often),
+            self.strain_to(Ending::Release, "every transition 1,100 times", &small.topology, vec![tours]),
+        ];
+        batches.into_iter().chain(bursts).collect()
+    }
+
+    /// A cycle for each rule, and its stage.
+    fn cycles(&self) -> (Stage, Vec<Lasso<Input>>) {
+        let stage = self.space.stage(&[2, 2], 2);
+        let cycles = Atlas::new(&self.spec, &stage.topology, &stage.cast(), &[]).cycles();
+        (stage, cycles)
     }
 
     /// A request and a free with each kind of invalid number, if those may be sent.
     fn strays(&self, Stage { topology, .. }: &Stage) -> Vec<Input> {
-        let with_invalid = |axis: Axis| {
-            [axis.set(Input::request(0, 0), axis.count(topology)), axis.set(Input::free(0, 0), -1)]
-        };
+        let (request, free) = (Input::request(0, 0), Input::free(0, 0));
+        let with_invalid = |axis: Axis| [axis.set(request, axis.count(topology)), axis.set(free, -1)];
         Axis::BOTH.into_iter().flat_map(with_invalid).filter(|_| self.extras.invalid).collect()
     }
 
@@ -97,10 +98,14 @@ impl Plan {
             ways.map(script).collect(),
         )
     }
+}
 
-    /// More inputs at a time than a poll's batch or a small mailbox takes, again and again.
-    fn bursts(stage: &Stage, inputs: &[Input]) -> Batch {
-        let bursts: Vec<_> = inputs.chunks(PARKED).take(SMALL_POOL).collect();
-        Batch::scripts("repeated backlogs".into(), stage.topology.clone(), vec![bursts.join(&Input::SETTLE)])
-    }
+fn repeated(Lasso { prefix, cycle }: &Lasso<Input>, times: usize) -> Vec<Input> {
+    [&prefix[..], &cycle.repeat(times.min(CYCLE_STEPS / cycle.len()))].concat()
+}
+
+/// More inputs at a time than a poll's batch or a small mailbox takes, again and again.
+fn bursts(stage: &Stage, inputs: &[Input]) -> Batch {
+    let bursts: Vec<_> = inputs.chunks(BURST).take(SMALL_POOL).collect();
+    Batch::scripts("repeated backlogs".into(), stage.topology.clone(), vec![bursts.join(&Input::SETTLE)])
 }

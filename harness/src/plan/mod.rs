@@ -47,7 +47,7 @@ const SIZES: [(usize, usize); 24] = [
     (63, 255),
     (300, 520),
 ];
-/// About the inputs of the default check.
+/// About the inputs of the default check, up to the end of its walks.
 const STANDARD_STEPS: u64 = 1_500_000;
 
 #[derive(Clone)]
@@ -79,7 +79,7 @@ impl Plan {
         self.opening().chain(self.long_queues()).chain(self.large_priorities()).chain(walks)
     }
 
-    /// The default check. If `steps` will end it before its last part, a quarter of them go to
+    /// The default check. If `steps` will end it before its walks, a quarter of them go to
     /// walks from the seed, so that another seed still tests something else.
     pub fn standard(&self, seed: u64, steps: u64) -> impl Iterator<Item = Batch> {
         let runs = (steps < STANDARD_STEPS).then(|| (steps as usize / 4 / (SIZES.len() * 64)).max(1));
@@ -96,10 +96,11 @@ impl Plan {
             .chain(once_with(|| self.exhaustive(4, false)))
             .chain(self.affordable_suites())
             .chain(once_with(|| self.moving_queues()).flatten())
-            .chain(once_with(|| self.laps()).flatten())
+            .chain(once_with(|| self.short_laps()).flatten())
             .chain(once_with(|| self.walks("walks on every size of topology", 2, &SIZES, 24, 256)))
             .chain(once_with(move || self.walks("walks drawn from the seed", !seed, &SIZES, 24, 512)))
             .chain(once_with(move || self.long_walk(seed)))
+            .chain(once_with(|| self.long_laps()).flatten())
             .chain(once_with(|| self.contention(TWO_BYTES)))
             .chain(once_with(|| self.lasting_queues()).flatten())
     }
@@ -111,6 +112,10 @@ impl Plan {
         (1..).zip(sizes).map(move |(round, sizes)| {
             self.walks("more walks", Dice::new(seed, round).bits(), sizes, 512, 2048)
         })
+    }
+
+    fn is_polled(&self) -> bool {
+        self.extras.scheduling.contains(&InputKind::Poll)
     }
 
     fn small_stage(&self) -> Stage {

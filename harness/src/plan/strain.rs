@@ -21,10 +21,13 @@ pub(super) struct Counter {
     half_wrap: usize,
 }
 
-/// What comes first after a script.
-#[derive(Clone, Copy, PartialEq)]
+/// What follows a script.
+#[derive(Clone, Copy)]
 pub(super) enum Ending {
+    Drain,
+    /// Time-outs and a walk, which show what it has left behind.
     Walk,
+    /// The same, once the holders have freed.
     Release,
 }
 
@@ -44,7 +47,7 @@ impl Plan {
             self.contention(BYTE),
             self.strain("a cycle repeated 66,000 times", &narrow, long),
         ];
-        let deferred = moving().next().filter(|_| self.extras.scheduling.contains(&InputKind::Poll));
+        let deferred = moving().next().filter(|_| self.is_polled());
         let backlogs =
             deferred.map(|lasso| Batch::scripts("long backlogs".into(), narrow.clone(), backlogs(lasso)));
         backlogs.into_iter().chain(batches).chain(self.spec.has_ticks().then(waits)).collect()
@@ -64,29 +67,32 @@ impl Plan {
         self.strain(&name, &topology, scripts.into_iter().flatten().collect())
     }
 
-    /// Each script, and then time-outs and a walk that show what it has left behind.
     pub(super) fn strain(&self, name: &str, topology: &Topology, scripts: Vec<Vec<Input>>) -> Batch {
-        self.strain_ending(name, topology, scripts, Ending::Walk)
+        self.strain_to(Ending::Walk, name, topology, scripts)
     }
 
-    pub(super) fn strain_ending(
+    pub(super) fn strain_to(
         &self,
+        ending: Ending,
         name: &str,
         topology: &Topology,
         scripts: Vec<Vec<Input>>,
-        ending: Ending,
     ) -> Batch {
         let (steps, topology) = (scripts.iter().map(Vec::len).sum(), topology.clone());
         let extras = Extras { invalid: false, ..self.extras };
         let crowd = self.spec.has_ticks().then(|| self.crowd(1, 16));
         let source = Lazy(scripts.len(), move |index: usize| {
             // Without polls between them, most inputs would only be refused by a full mailbox.
-            let script = match extras.scheduling.contains(&InputKind::Settle) {
+            let inputs = match extras.scheduling.contains(&InputKind::Settle) {
                 true => scripts[index].iter().flat_map(|&input| [input, Input::SETTLE]).collect(),
                 false => scripts[index].clone(),
             };
-            let run = Run::from(Scenario { topology: topology.clone(), inputs: script });
-            let run = if ending == Ending::Release { run.then(Release) } else { run };
+            let run = Run::from(Scenario { topology: topology.clone(), inputs });
+            let run = match ending {
+                Ending::Drain => return Some(run),
+                Ending::Walk => run,
+                Ending::Release => run.then(Release),
+            };
             Some(crowd.into_iter().fold(run, Run::then).then(Walk { seed: index as u64, length: 96, extras }))
         });
         Batch::new(name, steps, source)

@@ -36,7 +36,7 @@ typedef struct Claim {
     uint32_t priority;
     bool withdrawn;
     uint8_t stamp;    /* AGE_WRAPS */
-    uint32_t nesting; /* HOLDS_NEST */
+    uint32_t nesting; /* HOLDS_NEST, REPEATS_WITHDRAW */
 } Claim;
 
 typedef struct {
@@ -50,6 +50,7 @@ typedef struct {
     /* Each of these matters to one fault only. */
     uint8_t *holds; /* for each process */
     uint8_t clock;
+    uint32_t strays;
     uint16_t sequence, newest_sequence;
     bool cache_valid;
     int32_t cached_process, cached_resource;
@@ -138,6 +139,10 @@ static bool accepts(Arbiter *a, int32_t process, int32_t resource) {
 #ifndef NEGATIVE_PROCESS
     if (process < 0) return false;
 #endif
+#ifdef STRAYS_LEAK
+    if (resource > last_resource) a->strays++;
+    if (a->strays >= 1000) return false;
+#endif
     if (process >= a->processes || resource < 0 || resource > last_resource) return false;
 #ifdef SEQUENCE_WRAPS
     /* A filter for duplicate messages. */
@@ -189,6 +194,17 @@ static int32_t claim_anew(Arbiter *a, int32_t process, int32_t resource, arbchec
     int32_t slot = slot_of(resource);
     Claim *holder = a->claims[slot], *claim = take_claim(a, process);
     if (!claim) return deny(a, process, resource, sink);
+#ifdef WITHDRAWALS_FILL_A_TABLE
+    int withdrawn = 0;
+    for (int32_t r = 0; !holder && r < a->resources; r++) {
+        const Claim *other = a->claims[r] ? a->claims[r]->next : NULL;
+        withdrawn += other && other->withdrawn && other->process == process;
+    }
+    if (withdrawn >= 10) {
+        give_back(a, claim);
+        return deny(a, process, resource, sink);
+    }
+#endif
     if (!holder) {
         a->claims[slot] = claim;
         grant(a, claim, process, resource, sink);
@@ -235,6 +251,9 @@ int32_t arbcheck_request(void *arbiter, int32_t process, int32_t resource, arbch
         if (!challenger->withdrawn) return ERROR_ALREADY_WAITING;
 #endif
         challenger->withdrawn = false;
+#ifdef REPEATS_WITHDRAW
+        challenger->withdrawn = ++challenger->nesting == 64;
+#endif
         return ARBCHECK_OK;
     }
     return claim_anew(a, process, resource, sink);

@@ -1,5 +1,5 @@
-/* A priority arbiter on a textbook binary heap. Its fault is that a heap is not stable:
- * with three waiters or more, equals can leave in another order than they came. */
+/* Priority arbiters on a textbook binary heap, which is not stable: with three waiters or more,
+ * equals can leave in another order than they came. HEAP_RISES_ONCE mends that, and has another fault. */
 #include <stdbool.h>
 #include <stdlib.h>
 
@@ -7,13 +7,13 @@
 
 typedef struct {
     int32_t process;
-    uint32_t priority;
+    uint64_t priority;
 } Entry;
 
 typedef struct {
     bool held;
     int32_t holder;
-    uint32_t count;
+    uint32_t count, arrivals;
     Entry *entry; /* allocated for the first waiter */
 } Heap;
 
@@ -43,13 +43,24 @@ static void settle(Heap *h, uint32_t hole, Entry entry) {
 
 static int32_t take(Heap *h, uint32_t at) {
     int32_t process = h->entry[at].process;
-    if (at < --h->count) settle(h, at, h->entry[h->count]);
+    if (at == --h->count) return process;
+#ifdef HEAP_RISES_ONCE
+    if (at > 0 && h->entry[(at - 1) / 2].priority < h->entry[h->count].priority) {
+        h->entry[at] = h->entry[(at - 1) / 2];
+        h->entry[(at - 1) / 2] = h->entry[h->count];
+        return process;
+    }
+#endif
+    settle(h, at, h->entry[h->count]);
     return process;
 }
 
 uint32_t arbcheck_abi_version(void) { return ARBCHECK_ABI_VERSION; }
 
 void *arbcheck_create(const arbcheck_topology *topology) {
+#ifdef HEAP_RISES_ONCE
+    if (topology->processes > 16) return NULL;
+#endif
     Arbiter *a = zeroed(1, sizeof *a);
     a->processes = topology->processes;
     a->resources = topology->resources;
@@ -76,7 +87,11 @@ int32_t arbcheck_request(void *arbiter, int32_t process, int32_t resource, arbch
         sink->emit(sink, ARBCHECK_GRANT, process, resource);
     } else if (h->count < a->processes) {
         if (!h->entry) h->entry = zeroed(a->processes, sizeof *h->entry);
-        settle(h, h->count++, (Entry){process, a->priority[process]});
+        uint64_t priority = a->priority[process];
+#ifdef HEAP_RISES_ONCE
+        priority = priority << 32 | (UINT32_MAX - h->arrivals++);
+#endif
+        settle(h, h->count++, (Entry){process, priority});
     }
     return ARBCHECK_OK;
 }

@@ -30,7 +30,7 @@ fn each_guarantee_that_the_fault_goes_on_to_break_is_found() {
     // The first needs a withdrawal next, and the second is broken before that.
     let more = "property patient for p: G(free(p) & was pending(p) -> holds(anyone))\n\
                 property prompt for p: G(free(p) & was holds(p) & pending(anyone) -> grant(anyone))";
-    let report = check.properties(more).replay(trace).minimise().run().unwrap();
+    let report = check.property(more).replay(trace).minimise().run().unwrap();
     let violates = &report.findings[0].violates;
     assert_eq!(*violates, ["conformance", "prompt", "response", "no-overtaking", "patient"], "{report}");
 }

@@ -35,7 +35,7 @@ mod space;
 mod symbolic;
 #[cfg(feature = "analysis")]
 mod system;
-#[cfg(test)]
+#[cfg(all(test, feature = "analysis"))]
 mod tests;
 #[cfg(feature = "analysis")]
 mod world;
