@@ -18,7 +18,7 @@ pub struct Source {
 
 impl Source {
     /// The longest text that is read, in bytes.
-    pub const MAX_BYTES: usize = 1 << 20;
+    pub(crate) const MAX_BYTES: usize = 1 << 20;
 
     /// Drops a byte order mark, and reads CRLF as LF.
     pub fn new(name: impl Into<String>, text: impl AsRef<str>) -> Self {
@@ -143,7 +143,7 @@ impl std::error::Error for SyntaxError {}
 
 /// The smallest part of a source that has a meaning.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Token {
+pub(crate) enum Token {
     /// Letters and digits, with underscores and inner hyphens, in lower case.
     Word(String),
     /// A decimal number.
@@ -206,7 +206,7 @@ fn scan(source: &Source, start: usize) -> Result<(Token, Span), SyntaxError> {
 
 /// A cursor over the tokens of a source. It stays on [`Token::End`] once it is there.
 #[derive(Clone, Debug)]
-pub struct Tokens<'a> {
+pub(crate) struct Tokens<'a> {
     source: &'a Source,
     tokens: Vec<(Token, Span)>,
     next: usize,

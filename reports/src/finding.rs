@@ -213,6 +213,7 @@ impl Step {
     }
 
     /// Whether it has a fault of this name.
+    #[doc(hidden)]
     pub fn breaks(&self, name: &str) -> bool {
         self.faults.iter().any(|fault| fault.violates == name)
     }

@@ -11,6 +11,8 @@ use arbcheck::{Arbiter, Check, Replies, Report, Status, Verdict};
 use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::rc::Rc;
+use std::sync::Mutex;
+use std::time::Duration;
 
 /// It has a probe and polls if it says so. Past its script it answers nothing.
 struct Puppet<const PROBE: bool, const POLLS: bool> {
@@ -339,4 +341,16 @@ fn a_client_hears_its_replies_and_acts_on_them() {
     with_spec(stubborn, |clients| check.clients(clients).run().unwrap());
     let heard = heard.take().join("; ");
     assert!(heard.contains("new; request 0 0; free 0 0; request 0 0"), "{heard}");
+}
+
+/// A busy machine only lowers the count.
+#[test]
+fn time_runs_out_in_the_middle_of_a_batch() {
+    let slowly = |lock: &'static Mutex<()>| {
+        std::thread::sleep(Duration::from_millis(20));
+        lock.try_lock().ok()
+    };
+    let check = arbcheck::try_lock(|| Mutex::new(()), slowly).in_process().time(Duration::from_millis(50));
+    let report = check.run().unwrap();
+    assert!(report.steps < 12 && report.left_out[0].starts_with("every sequence"), "{report}");
 }

@@ -40,7 +40,7 @@ pub struct Budget {
 
 impl Budget {
     /// For a search of something that is known to be small.
-    pub const UNLIMITED: Self = Self { states: usize::MAX, transitions: usize::MAX, deadline: None };
+    pub(crate) const UNLIMITED: Self = Self { states: usize::MAX, transitions: usize::MAX, deadline: None };
 
     /// So many states, and the transitions that take about as much memory again.
     pub fn states(states: usize) -> Self {

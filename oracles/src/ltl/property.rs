@@ -58,7 +58,7 @@ static BUILTINS: LazyLock<Builtins> = LazyLock::new(|| {
 
 impl Property {
     /// Reads one property, from just after the word `property` up to the line break that ends it.
-    pub fn parse(tokens: &mut Tokens) -> Result<Self, SyntaxError> {
+    pub(crate) fn parse(tokens: &mut Tokens) -> Result<Self, SyntaxError> {
         Self::compile(&Declaration::parse(tokens)?, tokens.source())
     }
 

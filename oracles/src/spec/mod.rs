@@ -235,7 +235,7 @@ impl Spec {
     }
 
     /// Whether it has an internal rule.
-    pub fn has_internal(&self) -> bool {
+    pub(crate) fn has_internal(&self) -> bool {
         self.protocol.machine.has_internal
     }
 
