@@ -115,12 +115,16 @@ impl<'a> Campaign<'a> {
         Ok(())
     }
 
-    /// Plays the scenario until it fails, at most so many times. Records that one failure, if there is one.
-    pub fn pursue(&mut self, scenario: &Scenario, tries: usize) -> Result<bool, Error> {
+    /// Plays the scenario until it fails, at most so many times, and records that one failure.
+    /// If it passes with no steering, the result is what was tested.
+    pub fn pursue(&mut self, scenario: &Scenario, tries: usize) -> Result<Option<Ledger>, Error> {
         let diagnose = |failure| Diagnosis::new(self.lab, self.space, &self.steering, failure);
         let (ledger, diagnosis) = self.lab.examine_failure(scenario, &self.steering, tries, diagnose)?;
         self.ledger.add(&ledger);
-        diagnosis.map_or(Ok(false), |diagnosis| self.record(diagnosis).map(|_| true))
+        match diagnosis {
+            Some(diagnosis) => self.record(diagnosis).map(|_| None),
+            None => Ok(self.steering.is_empty().then_some(ledger)),
+        }
     }
 
     fn errand<'b>(&'b self, batch: &'b Batch, first: usize) -> Errand<'b> {

@@ -304,9 +304,14 @@ impl Check<'_> {
         self,
         progress: &dyn Fn(crate::progress::Progress),
     ) -> Result<Report, Error> {
-        // So that what was found is reported, and what was built is removed.
-        let _interrupt = Interrupt::catch()?;
-        self.target.build()?.check(&self.settings, Hosting::Alone, Caller::Command(progress))
+        // So that what a search has found is reported, and what was built is removed.
+        let searches = self.settings.replays.is_empty() || self.settings.minimise;
+        let _interrupt = searches.then(Interrupt::catch).transpose()?;
+        let built = self.target.build();
+        if Interrupt::has_come() {
+            return Err(Error("it was interrupted before the check began".into()));
+        }
+        built?.check(&self.settings, Hosting::Alone, Caller::Command(progress))
     }
 
     pub(crate) fn learn_as_command(self) -> Result<Report, Error> {

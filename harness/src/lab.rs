@@ -76,13 +76,6 @@ pub(crate) struct Outcome {
     pub output: String,
 }
 
-impl Outcome {
-    /// As if the budget had ended before any failure.
-    pub fn cut_short(self) -> Self {
-        Self { failure: None, out_of_budget: true, ..self }
-    }
-}
-
 pub(crate) struct Lab<'a> {
     subject: &'a dyn Subject,
     pub spec: Spec,

@@ -53,12 +53,8 @@ impl Session<'_> {
                 continue;
             }
             let (name, scenario) = load(lab, &setup.space, replay)?;
-            // Steering holds inputs back too, so only a run without it shows what the spec forbids.
-            if !campaign.pursue(&scenario, TRIES)?
-                && let played = lab.until_failure(&scenario, &Steering::default(), 1)?
-                && played.failure.is_none()
-            {
-                self.confirm_played(lab, &name, &scenario, &played.ledger)?;
+            if let Some(played) = campaign.pursue(&scenario, TRIES)? {
+                self.confirm_played(lab, &name, &scenario, &played)?;
             }
         }
         campaign.follow_up()?;

@@ -185,9 +185,23 @@ fn a_guarantee_that_breaks_behind_an_accepted_finding_is_a_finding() {
     let both =
         after_accepting("index_faulty.c", "index", ["-DPRIORITY_OF_WRONG_PROCESS", "-DFREE_RELEASES_ALL"]);
     assert_eq!(both.verdict, Verdict::Fail, "{both}");
-    let new = both.findings.iter().find(|finding| finding.violates == ["mutual-exclusion"]).unwrap();
+    let new = both
+        .findings
+        .iter()
+        .find(|finding| !finding.is_accepted() && finding.violates[0] == "mutual-exclusion")
+        .unwrap();
     assert!(
         new.trace.last().unwrap().breaks("mutual-exclusion") && new.accept.contains("breaks = ["),
+        "{both}"
+    );
+}
+
+#[test]
+fn a_crash_behind_an_accepted_finding_is_a_finding() {
+    let both = after_accepting("queue_faulty.c", "fifo", ["-DLAST_COME_FIRST_SERVED", "-DHAND_OVER_ABORTS"]);
+    assert_eq!(
+        (both.verdict, &both.findings[0].violates[..]),
+        (Verdict::Fail, &["crash".to_owned()][..]),
         "{both}"
     );
 }

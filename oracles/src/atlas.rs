@@ -87,6 +87,7 @@ impl Atlas {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::machine::Machine;
 
     /// The state after each input, with the rule that it fires.
     fn play(spec: &Spec, topology: &Topology, inputs: &[Input]) -> Vec<(Option<usize>, State)> {
@@ -106,10 +107,11 @@ mod tests {
         let (spec, topology) =
             (Spec::builtin("index", &[]).unwrap(), Topology::new(vec![1, 1, 2], 1).unwrap());
         let atlas = Atlas::new(&spec, &topology, &[0, 1, 2], &[]);
+        let machine = Machine::explore(&spec, &topology, &[0, 1, 2], 100).unwrap();
         let (inputs, start) = (atlas.tour(1_000), (None, spec.initial()));
         let steps = play(&spec, &topology, &inputs);
         let before = [&start].into_iter().chain(&steps).map(|(_, state)| state);
-        assert_eq!(before.zip(&inputs).collect::<BTreeSet<_>>().len(), 8 * 6);
+        assert_eq!(before.zip(&inputs).collect::<BTreeSet<_>>().len(), machine.states() * 6);
         assert_eq!(steps.last().unwrap().1, spec.initial());
 
         let mut rules = BTreeSet::new();

@@ -3,7 +3,8 @@
 macro_rules! names {
     ($($(#[$doc:meta])* $constant:ident = $name:literal;)*) => {
         $($(#[$doc])* pub const $constant: &str = $name;)*
-        pub(crate) const ALL: &[&str] = &[$($constant),*];
+        /// All of them.
+        pub const ALL: &[&str] = &[$($constant),*];
     };
 }
 

@@ -13,6 +13,7 @@ use crate::space::Space;
 use crate::steering::Steering;
 use accepted::Acceptance;
 use arbcheck_oracles::spec::Spec;
+use arbcheck_oracles::violates;
 use arbcheck_reports::{Finding, FindingStatus, Fixed, Scenario};
 use sha2::{Digest, Sha256};
 use std::path::PathBuf;
@@ -99,6 +100,14 @@ impl<'a> Docket<'a> {
     /// An accepted trace is not minimised, since that could slip to a fault which nobody has accepted.
     fn accept(&mut self, space: &Space, acceptance: Acceptance) -> Result<(), Error> {
         let (scenario, place) = (acceptance.scenario.clone(), acceptance.place.clone());
+        let is_known = |name: &&String| {
+            violates::ALL.contains(&name.as_str())
+                || self.lab.spec.properties().iter().any(|it| it.name() == *name)
+        };
+        let unknown = acceptance.breaks.iter().filter(|name| !is_known(name));
+        self.notes.extend(
+            unknown.map(|name| format!("The entry at {place} breaks `{name}`, which is no property here.")),
+        );
         let as_given = |failure| Diagnosis::as_given(self.lab, space, failure);
         let (_, diagnosis) =
             self.lab.examine_failure(&scenario, &Steering::default(), tries(&scenario), as_given)?;
@@ -235,22 +244,17 @@ impl<'a> Docket<'a> {
         let fatal = diagnoses().filter(|it| !it.is_survived()).flat_map(|it| it.causes.clone());
         let lookout = Lookout { lab: self.lab, space, steering: Steering(fatal.collect()) };
         let mut breaches = lookout.breaches()?;
-        let line = Acceptance::breaking(&Vec::from_iter(breaches.iter().map(|breach| &*breach.property)));
-        breaches.retain(|breach| !self.forfeited.contains(&breach.property));
+        let line = Acceptance::breaking(&Vec::from_iter(breaches.iter().map(|breach| &*breach.violates)));
+        breaches.retain(|breach| !self.forfeited.contains(&breach.violates));
         if self.fails() {
             let findings = self.entries.iter_mut().map(|entry| &mut entry.diagnosis.finding);
             findings.filter(|it| !it.is_accepted() && !breaches.is_empty()).for_each(|it| it.accept += &line);
             return Ok(());
         }
-        for breach in breaches {
-            let accept = format!("# Put this in the entry of the finding that leads to it.\n{line}");
-            let id = format!("{:.8x}", Sha256::digest(&breach.property));
-            self.breaches.push(Finding {
-                id,
-                status: Some(FindingStatus::New),
-                accept,
-                ..lookout.finding(breach)?
-            });
+        for finding in lookout.findings(breaches)? {
+            let accept = format!("# If an accepted finding leads to this, its entry needs:\n{line}");
+            let id = format!("{:.8x}", Sha256::digest(&finding.violates[0]));
+            self.breaches.push(Finding { id, status: Some(FindingStatus::New), accept, ..finding });
         }
         Ok(())
     }

@@ -24,6 +24,8 @@ use std::time::{Duration, Instant};
 /// implementation should meet the second limit, since it makes a seed's findings depend on the load.
 const STEPS: u64 = 6_000_000;
 const TIME: Duration = Duration::from_secs(15);
+/// The time that is left after Ctrl-C. It is enough for most traces.
+const GRACE: Duration = Duration::from_secs(2);
 /// The inputs that one pass may send without success, so that later passes get their turn.
 const STEPS_OF_A_PASS: u64 = STEPS / 6;
 /// The sequences that a search for a shorter trace may try, and that where each needs a process.
@@ -39,6 +41,7 @@ pub(crate) struct Minimiser<'a> {
     seek: Seek,
     tries: usize,
     budget: Budget,
+    is_hurried: bool,
     pub best: Failure,
 }
 
@@ -59,6 +62,7 @@ impl<'a> Minimiser<'a> {
             seek,
             tries,
             budget: Budget { steps: STEPS, deadline: Instant::now() + TIME },
+            is_hurried: false,
             best,
         }
     }
@@ -219,13 +223,17 @@ impl<'a> Minimiser<'a> {
             runs: first..source.runs().max(first),
             budget,
             tries: self.tries,
-            interruptible: true,
+            interruptible: !self.is_hurried,
             ..Errand::new(source, self.steering, self.seek)
         };
         let outcome = self.lab.hunt(&errand, None)?;
         self.budget.steps = self.budget.steps.saturating_sub(outcome.ledger.steps);
         // A service manager signals the worker too, which is no failure of a candidate.
-        Ok(if Interrupt::has_come() { outcome.cut_short() } else { outcome })
+        if Interrupt::has_come() && !std::mem::replace(&mut self.is_hurried, true) {
+            self.budget.deadline = self.budget.deadline.min(Instant::now() + GRACE);
+            return self.hunt(source, first, steps);
+        }
+        Ok(outcome)
     }
 }
 

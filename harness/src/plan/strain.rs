@@ -13,6 +13,8 @@ use arbcheck_reports::{Scenario, counted};
 pub(super) const BYTE: Counter = Counter { wrap: 300, half_wrap: 140 };
 pub(super) const TWO_BYTES: Counter = Counter { wrap: 66_000, half_wrap: 32_780 };
 
+const LONGEST_TIMEOUT: usize = 1_024;
+
 /// The width of a counter, in rounds of a cycle.
 pub(super) struct Counter {
     /// So many take it past its end.
@@ -100,7 +102,7 @@ impl Plan {
 
     /// The ticks within which any clock of the spec runs out, unless that takes long.
     fn timeout(&self) -> usize {
-        if self.spec.has_ticks() { self.spec.counts_to().min(BYTE.wrap) + 1 } else { 0 }
+        if self.spec.has_ticks() { self.spec.counts_to().min(LONGEST_TIMEOUT) + 1 } else { 0 }
     }
 
     pub(super) fn long_queues(&self) -> Option<Batch> {
@@ -156,7 +158,7 @@ impl Plan {
         let runs = if self.spec.symmetry() == Symmetry::Full { 8 } else { 50 };
         let topologies: Vec<_> =
             (0..TOPOLOGIES).map(|index| self.topology(16, 1, Dice::new(0, index))).collect();
-        let crowd = self.crowd(15, 2);
+        let crowd = Crowd { timeout: 0, ..self.crowd(15, 2) };
         let source = Lazy(TOPOLOGIES * runs, move |index: usize| {
             let crowd = Crowd { waiters: [7, 10, 13, 15][index % 4], seed: index as u64, ..crowd };
             Some(Run::on(topologies[index / runs].clone()).then(crowd))

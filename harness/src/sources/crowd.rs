@@ -7,6 +7,8 @@ use arbcheck_oracles::{Input, Process};
 
 /// So many refusals in a row take a byte past its end.
 const KNOCKS: usize = 300;
+/// Long time-outs come only so often that a round has this many ticks on average.
+const TICKS_A_ROUND: usize = 8;
 
 /// Rounds on resource 0, in each of which the holder frees or is evicted.
 #[derive(Clone, Copy)]
@@ -42,11 +44,12 @@ impl Player for Crowd {
         for _ in 0..self.rounds.min(KNOCKS) {
             queue.fill(self.waiters)?;
         }
-        for _ in 0..self.rounds {
+        let mut ticks = 0;
+        for round in 0..self.rounds {
             let holder = queue.judge.holder(0);
             if self.is_restless {
                 queue.stir(self.waiters)?;
-                queue.wait(self.timeout)?;
+                ticks += queue.wait(if ticks <= round * TICKS_A_ROUND { self.timeout } else { 0 })?;
             }
             if queue.judge.holder(0) == holder {
                 queue.send(Input::free, holder)?;
@@ -108,13 +111,13 @@ impl Queue<'_, '_> {
         self.send(Input::free, stranger)
     }
 
-    /// Now and then, lets a clock that is running run out.
-    fn wait(&mut self, timeout: usize) -> Result<(), Stop> {
-        let mut left = timeout * self.dice.below(2);
-        while left > 0 && self.judge.is_counting_time() && self.judge.send(Input::TICK)? {
+    /// Now and then, lets a clock that is running run out. Returns the ticks that this took.
+    fn wait(&mut self, timeout: usize) -> Result<usize, Stop> {
+        let (most, mut ticks) = (timeout * self.dice.below(2), 0);
+        while ticks < most && self.judge.is_counting_time() && self.judge.send(Input::TICK)? {
             self.judge.settle()?;
-            left -= 1;
+            ticks += 1;
         }
-        Ok(())
+        Ok(ticks)
     }
 }

@@ -241,6 +241,9 @@ int32_t arbcheck_free(void *arbiter, int32_t process, int32_t resource, arbcheck
         return ARBCHECK_OK;
     }
     r->hand_overs = r->waiters ? r->hand_overs + 1 : 0;
+#ifdef HAND_OVER_ABORTS
+    if (r->hand_overs == 8) abort();
+#endif
 #ifdef BUSY_HAND_OVER_LOST
     if (r->hand_overs == 1000) take(&r->waiters);
 #endif
