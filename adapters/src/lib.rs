@@ -17,6 +17,7 @@ mod locks;
 mod native;
 mod panic;
 mod reply_buffer;
+mod scratch;
 
 pub use arbiter::{Arbiter, Replies};
 #[doc(hidden)]

@@ -304,7 +304,7 @@ impl Check<'_> {
         self,
         progress: &dyn Fn(crate::progress::Progress),
     ) -> Result<Report, Error> {
-        // So that what a search has found is reported, and what was built is removed.
+        // So that what a search has found is reported.
         let searches = self.settings.replays.is_empty() || self.settings.minimise;
         let _interrupt = searches.then(Interrupt::catch).transpose()?;
         let built = self.target.build();

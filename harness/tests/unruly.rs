@@ -83,6 +83,24 @@ fn a_closed_pipe_leaves_the_verdict_alone() {
 }
 
 #[test]
+fn a_killed_command_leaves_no_temporary_file() {
+    let scratch = tempfile::tempdir().unwrap();
+    let built = || Vec::from_iter(std::fs::read_dir(&scratch).unwrap().map(|entry| entry.unwrap().path()));
+    let mut command = Command::new(env!("CARGO_BIN_EXE_arbcheck"));
+    command.arg("replay").arg(source()).args(["-DNEVER_DESTROYS", "--timeout", "1h"]);
+    command.args(["--trace", "priorities 1; resources 1; request 0 0"]);
+    let mut replay = command.env("TMPDIR", scratch.path()).current_dir(&scratch).spawn().unwrap();
+    while !built().iter().any(|folder| folder.join("arbiter.so").exists()) {
+        assert_eq!(replay.try_wait().unwrap(), None);
+        std::thread::sleep(Duration::from_millis(10));
+    }
+    replay.kill().unwrap();
+    replay.wait().unwrap();
+    common::wait_until_nothing_works_in(scratch.path());
+    assert_eq!(built(), [] as [PathBuf; 0]);
+}
+
+#[test]
 fn the_largest_topology_is_checked() {
     let check = arbcheck::sources([source()], ["-pthread"]).processes(16_384).resources(65_536);
     assert!(check.steps(20_000).assert_conforms().steps >= 20_000);

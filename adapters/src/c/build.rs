@@ -4,6 +4,7 @@ use super::compiler::Language;
 use super::instrumented::Instrumented;
 use super::{HEADER, Library, diagnosis, includes};
 use crate::Error;
+use crate::scratch::Scratch;
 use serde::{Deserialize, Serialize};
 use std::ffi::OsString;
 use std::fs;
@@ -118,7 +119,7 @@ impl Build {
             check_file(file).map_err(|cause| format!("`{}`: {cause}", file.display()))?;
         }
 
-        let folder = scratch_folder()?;
+        let folder = Scratch::new().map_err(unwritable)?;
         fs::write(folder.path().join("arbcheck.h"), HEADER).map_err(unwritable)?;
         let options = folder.path().join("sanitizer_options.c");
         let mut sources: Vec<_> = self.sources().collect();
@@ -242,10 +243,6 @@ pub(super) fn as_operand(file: impl AsRef<Path>) -> PathBuf {
 
 pub(super) fn search_at_load(folder: PathBuf) -> [OsString; 4] {
     ["-Xlinker".into(), "-rpath".into(), "-Xlinker".into(), folder.into()]
-}
-
-pub(super) fn scratch_folder() -> Result<tempfile::TempDir, String> {
-    tempfile::Builder::new().prefix("arbcheck-").tempdir().map_err(unwritable)
 }
 
 pub(super) fn unwritable(cause: std::io::Error) -> String {

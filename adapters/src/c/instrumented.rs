@@ -3,9 +3,10 @@
 //! Such a library expects its program to bring a runtime. A wrapper brings it in its place.
 
 use super::Library;
-use super::build::{SANITIZER_OPTIONS, as_operand, scratch_folder, search_at_load, unwritable};
+use super::build::{SANITIZER_OPTIONS, as_operand, search_at_load, unwritable};
 use super::compiler::Language;
 use super::loader::is_exported;
+use crate::scratch::Scratch;
 use object::elf::{DT_NEEDED, DT_SONAME};
 use object::read::elf::ElfFile64;
 use object::{Endianness, Object, ObjectSymbol};
@@ -49,7 +50,7 @@ impl Instrumented {
     }
 
     pub fn wrap(&self, path: &Path, name: &str) -> Result<Library, String> {
-        let folder = scratch_folder()?;
+        let folder = Scratch::new().map_err(unwritable)?;
         let [source, wrapper] = ["support.c", "arbiter.so"].map(|file| folder.path().join(file));
         fs::write(&source, self.support()).map_err(unwritable)?;
         // The wrapper asks for the library by that name, which must lead to this very code.

@@ -4,6 +4,7 @@ use super::abi::{self, RawTopology, Sink};
 use super::functions::{Functions, function};
 use super::{diagnosis, loader};
 use crate::driver::{no_arbiter, not_a_call};
+use crate::scratch::Scratch;
 use crate::{Driver, Error, NOBODY, ReplyBuffer, Shared, Subject, Traits};
 use arbcheck_oracles::{Input, InputKind, Probe, Reply, ReplyKind, Status, Topology};
 use std::ffi::{c_int, c_void};
@@ -11,7 +12,6 @@ use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 use std::ptr;
 use std::sync::{Arc, OnceLock};
-use tempfile::TempDir;
 
 /// A shared library that implements `arbcheck.h`.
 #[derive(Clone, Debug)]
@@ -21,7 +21,7 @@ pub struct Library {
     sanitized: bool,
     pub(super) included: Vec<PathBuf>,
     /// Keeps a library that was compiled here on disk.
-    _folder: Option<Arc<TempDir>>,
+    _folder: Option<Arc<Scratch>>,
     /// Set in a process that has loaded it.
     functions: OnceLock<Functions>,
 }
@@ -40,7 +40,7 @@ impl Library {
         }
     }
 
-    pub(super) fn compiled(name: String, path: PathBuf, folder: TempDir, sanitized: bool) -> Self {
+    pub(super) fn compiled(name: String, path: PathBuf, folder: Scratch, sanitized: bool) -> Self {
         Self {
             name,
             path,

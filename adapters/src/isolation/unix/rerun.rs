@@ -8,6 +8,7 @@ use super::interrupt::Relay;
 use super::line::{self, send};
 use super::sys;
 use crate::Error;
+use crate::scratch::Scratch;
 use serde::{Deserialize, Serialize};
 use std::io::{self, BufRead, BufReader, Read, Seek, Write};
 use std::mem::ManuallyDrop;
@@ -15,12 +16,10 @@ use std::os::fd::{FromRawFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::process::{Command, Stdio};
 use std::sync::{Barrier, OnceLock};
-use std::{env, fs, thread};
+use std::{env, thread};
 
 /// Names the test that is being run again.
 const TEST_VARIABLE: &str = "ARBCHECK_RERUN_TEST";
-/// Names the second run's temporary folder.
-const SCRATCH_VARIABLE: &str = "ARBCHECK_RERUN_SCRATCH";
 
 /// One call of [`host`](crate::host).
 #[derive(Clone, Serialize, Deserialize)]
@@ -64,13 +63,12 @@ pub fn run(test: &str, request: &Request) -> Outcome {
 
 fn converse(test: &str, request: &Request) -> io::Result<Outcome> {
     // The second run exits in mid-test, so it drops none of the temporary files that it made.
-    let scratch = tempfile::Builder::new().prefix("arbcheck-").tempdir()?;
+    let scratch = Scratch::new()?;
     let mut stderr = tempfile::tempfile()?;
     let (socket, theirs) = UnixStream::pair()?;
     let mut child = Command::new(env::current_exe()?)
         .args([test, "--exact", "--include-ignored", "--nocapture", "--test-threads=1"])
         .env(TEST_VARIABLE, test)
-        .env(SCRATCH_VARIABLE, scratch.path())
         .env("TMPDIR", scratch.path())
         .stdin(OwnedFd::from(theirs))
         .stdout(Stdio::null())
@@ -149,10 +147,7 @@ pub fn take_over(work: impl FnOnce() -> Result<String, Error>) -> ! {
     }
 }
 
-/// Ends the second run with no result. The first may be dead, so this one clears up.
+/// Ends the second run with no result.
 pub fn give_up() -> ! {
-    if let Some(scratch) = env::var_os(SCRATCH_VARIABLE) {
-        _ = fs::remove_dir_all(scratch);
-    }
     sys::exit(1)
 }
