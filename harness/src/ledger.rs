@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 pub(crate) struct Ledger {
     pub steps: u64,
     pub runs: u64,
-    /// The runs that had too many orders to judge.
+    /// The runs that had too many orders to judge, or too many inputs to keep.
     pub undecided: u64,
     /// Where in its script the first input stood that could not be sent.
     pub withheld: Option<usize>,

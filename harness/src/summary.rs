@@ -90,9 +90,8 @@ pub(crate) fn summarise_runs(spec: &Spec, ledger: &Ledger, findings: Vec<Finding
     report.coverage.topologies = ledger.sizes.iter().map(size).collect();
     report.coverage.declined = ledger.declined.iter().map(size).collect();
     if ledger.undecided > 0 {
-        report
-            .left_out
-            .push(format!("{} whose calls had too many orders to decide", counted(ledger.undecided, "run")));
+        let runs = counted(ledger.undecided, "run");
+        report.left_out.push(format!("{runs} with too many orders to decide, or too many inputs to record"));
         if report.verdict == Verdict::Pass {
             report.verdict = Verdict::Inconclusive;
         }

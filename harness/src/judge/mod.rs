@@ -20,6 +20,10 @@ use std::time::{Duration, Instant};
 
 /// The drain gives up on a wait that this many ticks in a row do not end, past those that the spec can count.
 const DRAIN_TICKS: usize = 256;
+/// The most steps between two looks at the budget.
+const LONGEST_INTERVAL: u64 = 1 << 16;
+/// A run that goes on might outgrow the journal before the next look, since a step can take two entries.
+const LONGEST_RUN: usize = Journal::CAPACITY - 2 * LONGEST_INTERVAL as usize;
 
 /// How a run went wrong.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -45,7 +49,7 @@ impl Symptom {
 pub(crate) enum Stop {
     Wrong,
     Divergence,
-    /// The history has too many orders to judge. The next run can still be.
+    /// The history has too many orders to judge, or too many inputs to keep. The next run can still be judged.
     Undecided,
     Budget,
 }
@@ -397,12 +401,15 @@ impl<'a> Judge<'a> {
     fn look_at_budget(&mut self) -> Result<(), Stop> {
         let (now, Budget { steps, deadline }) = (Instant::now(), self.brief.budget);
         let is_late = now >= deadline || self.brief.interruptible && Interrupt::has_come();
-        if self.steps >= steps || is_late || self.journal.len() >= Journal::CAPACITY - (1 << 17) {
+        if self.steps >= steps || is_late {
             return Err(Stop::Budget);
+        }
+        if self.journal.len() >= LONGEST_RUN {
+            return Err(Stop::Undecided);
         }
         let (then, interval) = self.last_look;
         let interval = if now - then < Duration::from_millis(1) {
-            (2 * interval + 1).min(1 << 16)
+            (2 * interval + 1).min(LONGEST_INTERVAL)
         } else {
             interval / 2
         };

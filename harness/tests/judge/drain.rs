@@ -1,6 +1,7 @@
 //! The end of a run: holders free and time passes, and what is then still owed is a violation.
 
 use crate::{play, play_with, with_spec};
+use arbcheck::Verdict;
 
 #[test]
 fn the_drain_frees_each_holder_in_turn() {
@@ -63,24 +64,40 @@ fn the_drain_lets_time_pass_while_a_process_waits_and_not_for_ever() {
     assert_eq!(never.report.steps, 1 + 256 + 4);
 }
 
+/// A hand-over takes 300 ticks.
+const COOLING: &str = "spec cooling extends fifo
+state held(holder)
+  hand-over: free holder with p = first(waiters) -> remove p from waiters, goto cooling(p)
+state cooling(next)
+  counter ticks up to 299
+  tick if ticks < 299 -> increment ticks
+  tick -> grant next, goto held(next)
+  request next -> forbid
+  free next -> forbid
+  request p -> forbid
+  free p -> forbid
+";
+
 #[test]
 fn each_wait_gets_its_own_time() {
-    let slow = "spec slow extends fifo
-        state held(holder)
-          hand-over: free holder with p = first(waiters) -> remove p from waiters, goto cooling(p)
-        state cooling(next)
-          counter ticks up to 299
-          tick if ticks < 299 -> increment ticks
-          tick -> grant next, goto held(next)
-          request next -> forbid
-          free next -> forbid
-          request p -> forbid
-          free p -> forbid";
     let (inputs, silence, ticks) =
         ("request 0 0; request 1 0; request 2 0", &[""; 300][..], "tick; ".repeat(300));
     let answers = [&["grant 0 0", "", ""], silence, &["grant 1 0"], silence, &["grant 2 0"]].concat();
-    with_spec(slow, |spec| play(spec, inputs, &answers))
+    with_spec(COOLING, |spec| play(spec, inputs, &answers))
         .assert_passes_after(&format!("{inputs}; free 0 0; {ticks}free 1 0; {ticks}free 2 0"));
+}
+
+#[test]
+fn a_drain_that_is_too_long_to_record_is_no_pass() {
+    let clingy = (COOLING.replace("remove p from waiters, goto cooling(p)", "goto cooling(holder)"))
+        .replace("extends fifo", "extends fifo\nretracts no-overtaking");
+    let lap = [&[""; 300][..], &["grant 0 0"]].concat();
+    let answers = [&[""; 5_000][..], &["grant 0 0", ""], &lap.repeat(7_000)].concat();
+    let inputs = "repeat 5000; tick; end; request 0 0; request 1 0";
+    let played = with_spec(&clingy, |spec| play(spec, inputs, &answers));
+    assert_eq!(played.report.verdict, Verdict::Inconclusive, "{}", played.report);
+    played.assert_says("too many inputs to record");
+    assert!((1_900_000..1 << 21).contains(&played.report.steps), "{}", played.report);
 }
 
 #[test]
