@@ -222,3 +222,55 @@ fn palette(dice: &mut Dice, count: usize, wanted: usize) -> impl Iterator<Item =
     }
     numbers.into_iter()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::judge::Seek;
+    use crate::lab::Errand;
+    use crate::settings::Settings;
+    use crate::setup::Setup;
+    use crate::sources::{Lazy, Run};
+    use crate::steering::Steering;
+    use arbcheck_adapters::Build;
+
+    /// Seven of its eight inputs are requests.
+    struct Eager {
+        is_steered: bool,
+    }
+
+    impl Player for Eager {
+        fn play(&self, judge: &mut Judge) -> Result<(), Stop> {
+            let (processes, resources) = ([0, 1, 2].into(), [0].into());
+            let mix = Mix {
+                processes,
+                resources,
+                member: 0,
+                request: [224; 2],
+                invalid: 0,
+                tick: 0,
+                poll: 0,
+                scheduling: &[],
+            };
+            let walk = if self.is_steered { Mix::steer } else { Mix::roam };
+            walk(&mix, 20_000, Dice::new(0, 0), judge)
+        }
+    }
+
+    #[test]
+    fn a_steered_walk_fires_the_rarest_rule_more_often() {
+        let source = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/arbiters/index_sound.c");
+        let build = Build { files: vec![source.into()], flags: vec!["-DPLAIN".into()], sanitize: None };
+        let library = build.compile().unwrap();
+        let setup = Setup::new(&library, &Settings::default(), None).unwrap();
+        let [roaming, steered] = [false, true].map(|is_steered| {
+            let topology = Topology::new(vec![1, 1, 2], 1).unwrap();
+            let run = Lazy(1, |_| Some(Run::on(topology.clone()).then(Eager { is_steered })));
+            let outcome =
+                setup.lab(&library, None).fly(&Errand::new(&run, &Steering::default(), Seek::AnyFault));
+            let tally = outcome.unwrap().ledger.tally;
+            (0..setup.spec.rules().len()).map(|rule| tally.rule(rule)).filter(|&hits| hits > 0).min().unwrap()
+        });
+        assert!(steered > 2 * roaming, "{steered} against {roaming}");
+    }
+}
