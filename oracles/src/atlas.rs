@@ -4,7 +4,6 @@ use crate::graph::{Budget, Edge, Graph, Lasso};
 use crate::spec::{Outcomes, Spec, State, Stimulus};
 use crate::{Input, Process, Topology};
 use std::collections::BTreeSet;
-use std::ops::ControlFlow;
 
 const MOST_STATES: usize = 2_000;
 
@@ -69,14 +68,11 @@ impl Atlas {
 
     /// The edges of a shortest way to a state that passes the test.
     fn way(&self, start: usize, is_goal: impl Fn(usize) -> bool) -> Option<Vec<usize>> {
-        let search = Graph::explore(start, Budget::UNLIMITED, |&state, successors| {
-            if is_goal(state) {
-                return ControlFlow::Break(());
-            }
-            successors.extend(self.0.leaving(state).map(|(number, edge)| (number, edge.target())));
-            ControlFlow::Continue(())
-        });
-        search.goal().map(|goal| search.labels(search.path_to(goal)))
+        if is_goal(start) {
+            Some(Vec::new())
+        } else {
+            self.0.route(start, |_| true, |edge| is_goal(edge.target()))
+        }
     }
 
     fn inputs(&self, edges: Vec<usize>) -> Vec<Input> {

@@ -3,7 +3,8 @@
 use super::edits::{Candidates, Editor, listed};
 use crate::neighbourhood::continuations;
 use crate::rehearsal::Rehearsal;
-use crate::sources::stress::Lasso;
+use crate::sources::stress::lassos;
+use arbcheck_oracles::graph::Lasso;
 use arbcheck_oracles::{Input, routes};
 use arbcheck_reports::Scenario;
 use std::collections::BTreeMap;
@@ -48,14 +49,14 @@ impl<'a> Editor<'a> {
     /// One cycle of the spec repeated, then one or two inputs: another way to fill the same thing.
     pub(super) fn other_cycles(self) -> Candidates<'a> {
         let (length, stage) = (self.scenario.inputs.len(), self.space.stage(&[2, 2], 1));
-        let lassos = if REBUILT.contains(&length) { Lasso::all(self.spec, &stage) } else { Vec::new() };
-        let endings = |lasso: Lasso| {
-            let once = Scenario { topology: stage.topology.clone(), inputs: lasso.repeated(1) };
+        let lassos = if REBUILT.contains(&length) { lassos(self.spec, &stage) } else { Vec::new() };
+        let endings = |lasso: Lasso<Input>| {
+            let once = Scenario { topology: stage.topology.clone(), inputs: lasso.unrolled(1) };
             let (topology, ends) = continuations(self.spec, self.space, &once, 2, 120);
             ends.into_iter().map(move |end| (topology.clone(), lasso.clone(), end))
         };
         listed(lassos.into_iter().take(16).flat_map(endings).collect(), move |(topology, lasso, end)| {
-            let mut inputs = lasso.repeated(length);
+            let mut inputs = lasso.unrolled(length);
             inputs.truncate(length - 1 - end.len());
             inputs.extend(end);
             Some(Scenario { topology: topology.clone(), inputs })

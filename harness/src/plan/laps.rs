@@ -100,8 +100,8 @@ impl Plan {
     }
 }
 
-fn repeated(Lasso { prefix, cycle }: &Lasso<Input>, times: usize) -> Vec<Input> {
-    [&prefix[..], &cycle.repeat(times.min(CYCLE_STEPS / cycle.len()))].concat()
+fn repeated(lasso: &Lasso<Input>, times: usize) -> Vec<Input> {
+    lasso.unrolled(times.min(CYCLE_STEPS / lasso.cycle.len()))
 }
 
 /// More inputs at a time than a poll's batch or a small mailbox takes, again and again.

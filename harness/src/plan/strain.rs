@@ -3,7 +3,9 @@
 use super::{Batch, Plan};
 use crate::sources::crowd::Crowd;
 use crate::sources::release::Release;
-use crate::sources::stress::{Cast, Lasso, backlogs, capacity, escalation, long_waits, queues, saturation};
+use crate::sources::stress::{
+    Cast, across, backlogs, capacity, escalation, lassos, long_waits, queues, saturation,
+};
 use crate::sources::walk::{Dice, Extras, Walk};
 use crate::sources::{Lazy, Run};
 use arbcheck_oracles::ltl::Symmetry;
@@ -36,15 +38,16 @@ pub(super) enum Ending {
 impl Plan {
     /// Cycles repeated, and steps taken on many resources at once.
     pub(super) fn stress(&self) -> Vec<Batch> {
-        let lassos = Lasso::all(&self.spec, &self.small_stage());
+        let lassos = lassos(&self.spec, &self.small_stage());
         let (narrow, wide) = (self.space.stage(&[2, 2], 2).topology, self.space.stage(&[2, 2], 260).topology);
-        let moving = || lassos.iter().filter(|lasso| lasso.moves());
-        let across = moving().take(24).map(|lasso| lasso.across(wide.resources().min(260))).collect();
-        let short = lassos.iter().map(|lasso| lasso.repeated(BYTE.wrap)).collect();
-        let long = moving().take(1).map(|lasso| lasso.repeated(TWO_BYTES.wrap)).collect();
+        let moving = || lassos.iter().filter(|lasso| lasso.cycle.len() > 1);
+        let spread =
+            moving().take(24).map(|lasso| across(&lasso.unrolled(1), wide.resources().min(260)).concat());
+        let short = lassos.iter().map(|lasso| lasso.unrolled(BYTE.wrap)).collect();
+        let long = moving().take(1).map(|lasso| lasso.unrolled(TWO_BYTES.wrap)).collect();
         let waits = || self.strain("long stretches of time", &narrow, long_waits(&self.spec, &narrow));
         let batches = [
-            self.strain("many resources in use at once", &wide, across),
+            self.strain("many resources in use at once", &wide, spread.collect()),
             self.strain("short cycles repeated 300 times", &narrow, short),
             self.contention(BYTE),
             self.strain("a cycle repeated 66,000 times", &narrow, long),
@@ -60,10 +63,10 @@ impl Plan {
         let topology = self.space.stage(&[3, 2], 1).topology;
         let (cast, queues) = (Cast::new(&topology), self.spec.has_lists());
         let scripts = [
-            queues.then(|| Lasso::carousel(cast).repeated(rounds / 3)),
+            queues.then(|| cast.carousel(rounds)),
             (queues && self.spec.withdrawal()).then(|| cast.outwaited(gap)),
             (queues && self.spec.symmetry() == Symmetry::ByPriority).then(|| cast.overtaken(gap)),
-            Some(Lasso::contest(cast).repeated(rounds)),
+            Some(cast.contests(rounds)),
         ];
         let name = format!("contention for {}", counted(rounds as u64, "round"));
         self.strain(&name, &topology, scripts.into_iter().flatten().collect())

@@ -4,6 +4,7 @@ use super::sequences::{Next, Sequences};
 use crate::axis::Axis;
 use crate::rehearsal::Rehearsal;
 use crate::space::{Space, Stage};
+use arbcheck_oracles::graph::Lasso;
 use arbcheck_oracles::spec::Spec;
 use arbcheck_oracles::{Input, InputKind, Topology, routes};
 use arbcheck_reports::Scenario;
@@ -25,6 +26,19 @@ impl Cast {
         rising.sort_by_key(|&process| topology.priorities()[process as usize]);
         let nth = |place: usize| rising[place % rising.len()];
         Self { lows: [0, 1, 2].map(nth), highs: [1, 2].map(|back| nth(2 * rising.len() - back)) }
+    }
+
+    /// Three equals take turns, so that the resource is never idle and every hand-over compares
+    /// two waiters that came one after the other.
+    pub fn carousel(self, hand_overs: usize) -> Vec<Input> {
+        let cycle = self.lows.into_iter().flat_map(|process| [free(process), request(process)]);
+        Lasso { prefix: self.lows.map(request).into(), cycle: cycle.collect() }.unrolled(hand_overs / 3)
+    }
+
+    /// From idle to idle by way of a contest: an equal and a superior ask while it is held.
+    pub fn contests(self, rounds: usize) -> Vec<Input> {
+        let Self { lows: [a, b, _], highs: [high, _] } = self;
+        [request(a), request(b), request(high), free(b), free(a), free(high)].repeat(rounds)
     }
 
     /// One waiter stays while an equal comes and goes so many times. Then that one stays too, and
@@ -52,63 +66,24 @@ fn free(process: i32) -> Input {
     Input::free(process, 0)
 }
 
-/// A way from the start to some state, and a cycle from there back to it, on resource 0.
-#[derive(Clone)]
-pub(crate) struct Lasso {
-    stem: Vec<Input>,
-    cycle: Vec<Input>,
-}
-
-impl Lasso {
-    /// The shortest lassos of the spec.
-    pub fn all(spec: &Spec, stage: &Stage) -> Vec<Self> {
-        let mut lassos = Vec::new();
-        for length in 1..=LONGEST_LASSO {
-            let _ = Sequences::new(spec, stage).visit(length + 1, &mut |inputs, path| {
-                let Some((last, earlier)) = path.split_last() else { return Next::Leave };
-                match earlier.iter().position(|state| state == last) {
-                    _ if lassos.len() == MOST_LASSOS => return Next::Stop,
-                    Some(start) if inputs.len() == length => {
-                        lassos.push(Self { stem: inputs[..start].to_vec(), cycle: inputs[start..].to_vec() });
-                    }
-                    None if inputs.len() < length => return Next::Extend,
-                    _ => {}
+/// The shortest ways of the spec into a cycle and round it, on resource 0.
+pub(crate) fn lassos(spec: &Spec, stage: &Stage) -> Vec<Lasso<Input>> {
+    let mut lassos = Vec::new();
+    for length in 1..=LONGEST_LASSO {
+        let _ = Sequences::new(spec, stage).visit(length + 1, &mut |inputs, path| {
+            let Some((last, earlier)) = path.split_last() else { return Next::Leave };
+            match earlier.iter().position(|state| state == last) {
+                _ if lassos.len() == MOST_LASSOS => return Next::Stop,
+                Some(start) if inputs.len() == length => {
+                    lassos.push(Lasso { prefix: inputs[..start].to_vec(), cycle: inputs[start..].to_vec() });
                 }
-                Next::Leave
-            });
-        }
-        lassos
+                None if inputs.len() < length => return Next::Extend,
+                _ => {}
+            }
+            Next::Leave
+        });
     }
-
-    /// Three equals take turns, so that the resource is never idle and every hand-over compares
-    /// two waiters that came one after the other. A round has three hand-overs.
-    pub fn carousel(Cast { lows: [a, b, c], .. }: Cast) -> Self {
-        let cycle = [a, b, c].into_iter().flat_map(|process| [free(process), request(process)]);
-        Self { stem: [a, b, c].map(request).into(), cycle: cycle.collect() }
-    }
-
-    /// From idle to idle by way of a contest: an equal and a superior ask while it is held.
-    pub fn contest(Cast { lows: [a, b, _], highs: [high, _] }: Cast) -> Self {
-        Self {
-            stem: Vec::new(),
-            cycle: vec![request(a), request(b), request(high), free(b), free(a), free(high)],
-        }
-    }
-
-    /// Whether the cycle passes through more than one state.
-    pub fn moves(&self) -> bool {
-        self.cycle.len() > 1
-    }
-
-    /// Goes round the cycle so many times, for counters and leaks.
-    pub fn repeated(&self, times: usize) -> Vec<Input> {
-        [&self.stem[..], &self.cycle.repeat(times)].concat()
-    }
-
-    /// Takes each step on every resource before the next, for limits on what happens at once.
-    pub fn across(&self, resources: usize) -> Vec<Input> {
-        across(&self.repeated(1), resources).concat()
-    }
+    lassos
 }
 
 /// For each input, its copies on so many resources.
@@ -185,9 +160,9 @@ pub(crate) fn saturation(space: &Space) -> (Topology, Vec<Input>) {
 
 /// For a deferred arbiter: a cycle repeated without a poll, until a count of the inputs in flight
 /// passes 255 or 1,000, and the same cycle after many polls that find no work.
-pub(crate) fn backlogs(lasso: &Lasso) -> Vec<Vec<Input>> {
-    let flood = |inputs: usize| [&lasso.repeated(inputs)[..inputs], &[Input::SETTLE]].concat();
-    let rest = |polls: usize| [vec![Input::POLL; polls], lasso.repeated(1)].concat();
+pub(crate) fn backlogs(lasso: &Lasso<Input>) -> Vec<Vec<Input>> {
+    let flood = |inputs: usize| [&lasso.unrolled(inputs)[..inputs], &[Input::SETTLE]].concat();
+    let rest = |polls: usize| [vec![Input::POLL; polls], lasso.unrolled(1)].concat();
     [flood(256), flood(300), flood(1_100), rest(300), rest(1_100)].into()
 }
 

@@ -116,6 +116,14 @@ impl<T> Lasso<T> {
         self.prefix.len() + self.cycle.len()
     }
 
+    /// The prefix, and then the cycle so many times.
+    pub fn unrolled(&self, laps: usize) -> Vec<T>
+    where
+        T: Copy,
+    {
+        [&self.prefix[..], &self.cycle.repeat(laps)].concat()
+    }
+
     /// The same endless run, with as much of the prefix as possible turned into the cycle.
     pub(crate) fn tightened(mut self) -> Self
     where
