@@ -59,6 +59,12 @@ impl Ranks {
         let order = priorities[p as usize].cmp(&priorities[q as usize]);
         self.0[if p == q { 0 } else { (2 + order as i8) as usize }]
     }
+
+    /// Whether any two processes pass.
+    pub fn admit_any(self, topology: &Topology) -> bool {
+        let (Self([same, lower, equal, higher]), levels) = (self, topology.levels().len());
+        same || equal && levels < topology.processes() || (lower || higher) && levels > 1
+    }
 }
 
 impl Guard {
@@ -93,20 +99,6 @@ impl Guard {
         let sample = Topology::new(vec![1, 1, 2], 1).expect("the size is within the limits");
         let pairs = [[0, 0], [0, 2], [0, 1], [2, 0]];
         (self.symmetry() != Symmetry::None).then(|| Ranks(pairs.map(|pair| self.admits(&sample, pair))))
-    }
-
-    /// Whether any processes of the topology pass.
-    pub fn is_satisfiable(&self, topology: &Topology, arity: usize) -> bool {
-        let alike = match self.symmetry() {
-            Symmetry::Full => true,
-            Symmetry::ByPriority => topology.priorities().windows(2).all(|pair| pair[0] == pair[1]),
-            Symmetry::None => false,
-        };
-        let count = if alike { topology.processes().min(2) } else { topology.processes() } as Process;
-        (0..count).any(|p| match arity {
-            2 => (0..count).any(|q| self.admits(topology, [p, q])),
-            _ => self.admits(topology, [p, p]),
-        })
     }
 
     pub fn symmetry(&self) -> Symmetry {

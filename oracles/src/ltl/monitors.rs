@@ -64,7 +64,7 @@ impl Monitors {
         let mut watches = Vec::new();
         for (property, each) in rules.properties.iter().enumerate() {
             for (index, clause) in each.clauses().iter().enumerate() {
-                if clause.guard.is_satisfiable(topology, clause.arity) {
+                if clause.has_instances(topology) {
                     let grid = Grid::new(Scope { clause, roster: &roster, topology });
                     watches.push(Watch { property, clause: index, on: true, grid });
                 }

@@ -42,6 +42,16 @@ impl Clause {
             None => self.guard.admits(topology, processes),
         }
     }
+
+    /// Whether any processes pass its guard.
+    pub fn has_instances(&self, topology: &Topology) -> bool {
+        let all = || 0..topology.processes() as Process;
+        match (self.arity, self.ranks) {
+            (2, Some(ranks)) => ranks.admit_any(topology),
+            (2, None) => all().any(|p| all().any(|q| self.admits(topology, [p, q]))),
+            _ => all().any(|p| self.admits(topology, [p, p])),
+        }
+    }
 }
 
 struct Builtins {
