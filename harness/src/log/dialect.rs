@@ -1,6 +1,8 @@
 //! What a log calls its columns and its events.
 
+use super::spellings::Spellings;
 use arbcheck_oracles::{InputKind, ReplyKind};
+use std::convert::Infallible;
 use unicode_normalization::UnicodeNormalization;
 
 /// The columns that have a meaning. All but the time are required.
@@ -82,8 +84,6 @@ impl Dialect {
             words.push((fold(theirs), meaning));
         }
         words.extend(own_words().map(|(word, meaning)| (word.into(), meaning)));
-        // The header is read as a row, and comes again where files were joined.
-        words.push((fold(&columns[Column::Event as usize]), Meaning::Ignore));
         let dialect = Self { columns, words, header: header.clone() };
         let folded = dialect.columns.each_ref().map(|name| fold(name));
         match Column::ALL.into_iter().find(|&it| folded[..it as usize].contains(&folded[it as usize])) {
@@ -113,16 +113,18 @@ impl Dialect {
         self.columns.iter().any(|name| name.get(..path.len()).is_some_and(|it| it.eq_ignore_ascii_case(path)))
     }
 
-    pub fn meaning(&self, event: &[u8]) -> Result<Meaning, String> {
-        let event = String::from_utf8_lossy(event);
-        let folded = fold(&event);
+    pub fn meaning(&self, event: &[u8]) -> Option<Meaning> {
+        let folded = fold(&String::from_utf8_lossy(event));
         let find =
             |wanted: &str| self.words.iter().find(|(word, _)| word == wanted).map(|&(_, meaning)| meaning);
         let others = || (find(ALL_OTHERS) == Some(Meaning::Ignore)).then_some(Meaning::Unknown);
-        find(&folded).or_else(others).ok_or_else(|| self.unknown(&event))
+        find(&folded).or_else(others)
     }
 
-    fn unknown(&self, event: &str) -> String {
+    /// What to do about a word that has no meaning.
+    #[cold]
+    pub fn unknown(&self, event: &[u8]) -> String {
+        let event = &*String::from_utf8_lossy(event);
         let words: Vec<_> = own_words().map(|(word, _)| word).collect();
         match event {
             "" => format!(
@@ -137,6 +139,24 @@ impl Dialect {
                 shell_words::quote(&format!("{event:.40}"))
             ),
         }
+    }
+}
+
+/// What the words of a log mean, each worked out once.
+pub(super) struct Meanings<'a> {
+    dialect: &'a Dialect,
+    known: Spellings<Option<Meaning>>,
+}
+
+impl<'a> Meanings<'a> {
+    pub fn new(dialect: &'a Dialect) -> Self {
+        Self { dialect, known: Spellings::new(None) }
+    }
+
+    #[inline(always)]
+    pub fn get(&mut self, word: &[u8], tidy: fn(&[u8]) -> &[u8]) -> Option<Meaning> {
+        let Ok(meaning) = self.known.get(word, |word| Ok::<_, Infallible>(self.dialect.meaning(tidy(word))));
+        meaning
     }
 }
 

@@ -31,7 +31,6 @@ pub(super) struct Entries<'a> {
     /// The lines with an unknown event, and the first few such words.
     skipped: u64,
     unknown: BTreeSet<String>,
-    meanings: Spellings<Meaning>,
     processes: Spellings<i32>,
     resources: Spellings<i32>,
     /// That of the last event.
@@ -40,17 +39,14 @@ pub(super) struct Entries<'a> {
 
 impl<'a> Entries<'a> {
     pub fn new(rolls: Rolls, dialect: &'a Dialect) -> Self {
-        let (meanings, processes, resources) =
-            (Spellings::new(Meaning::Ignore), Spellings::new(0), Spellings::new(0));
         Self {
             dialect,
             rolls,
             torn: None,
             skipped: 0,
             unknown: BTreeSet::new(),
-            meanings,
-            processes,
-            resources,
+            processes: Spellings::new(0),
+            resources: Spellings::new(0),
             last_resource: -1,
         }
     }
@@ -64,7 +60,7 @@ impl<'a> Entries<'a> {
         }
         let (dialect, rolls, tidy) = (self.dialect, &mut self.rolls, record.tidy);
         let flaw = |message| Flaw::new(record.mark.line, message);
-        let meaning = self.meanings.get(record.event, |word| dialect.meaning(tidy(word))).map_err(flaw)?;
+        let meaning = record.meaning.ok_or_else(|| flaw(dialect.unknown(tidy(record.event))))?;
         let (mut process, mut resource) = (0, 0);
         if meaning.is_addressed() {
             process =
@@ -104,7 +100,7 @@ impl<'a> Entries<'a> {
     fn may_be_cut(&self, record: &Record) -> bool {
         let Rolls { processes, resources } = &self.rolls;
         let [event, process, resource] = [record.event, record.process, record.resource].map(record.tidy);
-        let Ok(meaning) = self.dialect.meaning(event) else {
+        let Some(meaning) = record.meaning else {
             return event.is_empty() || record.stops_in == Some(Column::Event);
         };
         // A reply is about the resource of its input.

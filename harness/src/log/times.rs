@@ -18,6 +18,10 @@ pub(super) struct Stopwatch {
     sums: Vec<[Sum; 2]>,
     clock: Clock,
     first_unreadable: Option<u64>,
+    /// The furthest line whose time has been read, and that time.
+    latest: Option<(u64, f64)>,
+    has_advanced: bool,
+    /// The first line after which the clock goes back.
     first_backwards: Option<u64>,
 }
 
@@ -55,10 +59,27 @@ impl Stopwatch {
     #[inline]
     pub fn read(&mut self, mark: Mark) -> Option<f64> {
         let time = self.clock.read(mark.time()?);
-        if time.is_none() {
-            self.first_unreadable.get_or_insert(mark.line);
+        match time {
+            Some(time) => self.follow(mark.line, time),
+            None => _ = self.first_unreadable.get_or_insert(mark.line),
         }
         time
+    }
+
+    #[inline]
+    fn follow(&mut self, line: u64, time: f64) {
+        let (last, before) = *self.latest.get_or_insert((line, time));
+        // Where replies lag, lines are not read in their order.
+        if line > last {
+            self.latest = Some((line, time));
+            self.has_advanced |= time > before;
+            self.first_backwards = self.first_backwards.or((time < before).then_some(last));
+        }
+    }
+
+    /// A line after which the clock goes back, if the times only ever fall.
+    pub fn newest_first(&self) -> Option<u64> {
+        self.first_backwards.filter(|_| !self.has_advanced)
     }
 
     /// Counts a span that began at this line.
@@ -104,7 +125,10 @@ impl Stopwatch {
             )
         });
         let backwards = self.first_backwards.map(|line| {
-            format!("The clock runs backwards after line {line}; such spans are left out of the times.")
+            format!(
+                "The clock runs backwards after line {line}. Lines are judged in the order of the file, so sort \
+                 a log that was put together from several by time."
+            )
         });
         unreadable.into_iter().chain(backwards)
     }

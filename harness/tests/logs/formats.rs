@@ -160,6 +160,41 @@ fn joined_files_may_repeat_their_header() {
 }
 
 #[test]
+fn joined_files_may_differ_in_their_columns() {
+    for second in [
+        "event,resource,process\nrequest,bus,b\ngrant,bus,b\n",
+        "Level,Resource,Event,Process\ninfo,bus,request,b\ninfo,bus,grant,b\n",
+    ] {
+        let log = csv("request a bus; grant a bus") + second;
+        for report in [plain(&log), judge(&log, |log| log.event("ignore", "*")).unwrap()] {
+            assert_eq!(lines(&report.findings[0]), [2, 5]);
+            assert!(!report.to_string().contains("Skipped"), "{report}");
+        }
+    }
+}
+
+#[test]
+fn events_above_the_header_are_no_title() {
+    let log = format!("request,a,bus\ngrant,a,bus\n{}", csv("request b bus; grant b bus"));
+    let Error(message) = judge(&log, |log| log).unwrap_err();
+    assert!(message.contains(":1: this event stands above the header at line 3"), "{message}");
+    let report = judge(&log, |log| log.header(["event", "process", "resource"])).unwrap();
+    assert_eq!(lines(&report.findings[0]), [1, 4]);
+}
+
+#[test]
+fn times_out_of_order_are_pointed_out() {
+    let holds = |times: [u32; 4]| {
+        let rows = times.iter().zip(["grant,a", "free,a", "grant,b", "free,b"]);
+        let rows: String = rows.map(|(time, event)| format!("{time},{event},bus\n")).collect();
+        judge(format!("time,event,process,resource\n{rows}"), |log| log).map(|report| report.to_string())
+    };
+    assert!(!holds([1, 2, 2, 3]).unwrap().contains("backwards"));
+    assert!(holds([1, 9, 4, 5]).unwrap().contains("runs backwards after line 3"));
+    assert!(holds([4, 3, 3, 1]).unwrap_err().0.contains(":2: the times fall"));
+}
+
+#[test]
 fn json_may_be_nested_and_mixed_with_other_lines() {
     let log = r#"{"level": "INFO", "fields": {"message": "started"}}
         {"fields": {"event": "grant", "by": {"task": "a"}, "lock": 1}}

@@ -140,6 +140,17 @@ fn in_mid_run_holds_are_checked_at_once_and_the_spec_when_it_can_be() {
 }
 
 #[test]
+fn in_mid_run_a_grant_after_a_revoke_does_not_show_that_nobody_waits() {
+    let spec = tempfile::NamedTempFile::new().unwrap();
+    let steal = "spec steal extends fifo\nretracts no-overtaking\nstate held(holder)
+        steal before wait: request p if p outranks holder -> revoke holder, grant p, goto held(p)";
+    std::fs::write(&spec, steal).unwrap();
+    let log = csv("request 2 0; revoke 0 0; grant 2 0; free 2 0; grant 1 0; free 1 0");
+    let report = judge(log, |log| log.spec(spec.path().to_str().unwrap()).priorities([1, 1, 2]).mid_run());
+    assert_eq!(report.unwrap().verdict, Verdict::Pass);
+}
+
+#[test]
 fn a_reply_is_judged_even_after_an_input_that_is_not() {
     let report = judge(csv("request 0 0; grant 0 0; request 2 1; grant 1 0"), Log::mid_run).unwrap();
     assert_eq!(report.findings[0].violates, ["conformance", "mutual-exclusion"]);

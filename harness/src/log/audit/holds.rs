@@ -41,8 +41,8 @@ impl Audit<'_> {
         match (event, self.unasked_grant) {
             (Event::Input(input), None) => self.has_requests = input.kind == InputKind::Request,
             (Event::Input(input), Some(grant)) if input.kind == InputKind::Request => {
-                let message = "a reply comes before any request: start the log where every resource is free, \
-                               or add --mid-run";
+                let message = "a reply comes before any request: put the oldest line first and start where \
+                               every resource is free, or add --mid-run";
                 return Err(Flaw::new(grant, message));
             }
             (Event::Reply(Reply { kind: ReplyKind::GRANT, .. }), None) => {
@@ -127,10 +127,8 @@ impl Audit<'_> {
     #[cold]
     pub(super) fn catches_up(&mut self, Reply { kind, process, resource }: Reply) -> bool {
         let dossier = &mut self.dossiers[resource as usize];
-        let is_first_reply = self.is_open && self.open.replies.is_empty();
-        let is_prompt_grant = is_first_reply
-            && kind == ReplyKind::GRANT
-            && self.open.input == Input::request(process, resource);
+        let is_prompt_grant =
+            self.is_open && kind == ReplyKind::GRANT && self.open.input == Input::request(process, resource);
         let is_free = dossier.stays.is_empty() && dossier.misused.is_none();
         let catches_up = self.watch.can_catch_up && is_prompt_grant && is_free;
         if catches_up {

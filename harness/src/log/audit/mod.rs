@@ -149,6 +149,13 @@ impl<'a> Audit<'a> {
             }
         }
         self.close_last()?;
+        if let Some(line) = self.stopwatch.newest_first() {
+            let remedy = "put the oldest line first, or rename the column if its clock counts down";
+            return Err(Flaw::new(
+                line,
+                format_args!("the times fall from here on and never rise: {remedy}"),
+            ));
+        }
         Ok(self.account(&log, stopped))
     }
 

@@ -32,6 +32,8 @@ impl Audit<'_> {
     pub(super) fn take_reply(&mut self, reply: Reply, mark: Mark) -> Result<(), Flaw> {
         let resource = reply.resource as usize;
         if !self.dossiers[resource].is_judged() && !self.catches_up(reply) {
+            // A grant that follows another reply does not show that the resource was free.
+            self.is_open &= self.open.resource() != Some(resource);
             self.watch(resource, Event::Reply(reply), mark);
         } else if !self.is_open || self.open.resource().is_some_and(|own| own != resource) {
             self.take_stray(reply, mark)?;

@@ -2,7 +2,7 @@
 
 use super::Record;
 use crate::log::Flaw;
-use crate::log::dialect::{Column, Dialect};
+use crate::log::dialect::{Column, Dialect, Meanings};
 use crate::log::mark::{Mark, carry};
 use crate::log::text::Lines;
 use serde::de::{Deserializer, Error, MapAccess, Visitor};
@@ -15,6 +15,7 @@ pub(in crate::log) struct Objects<'a> {
     /// Whether the current line has been given out.
     is_spent: bool,
     members: Members<'a>,
+    meanings: Meanings<'a>,
 }
 
 /// The values of one object, as text.
@@ -34,7 +35,12 @@ impl<'a> Objects<'a> {
     /// Reads from the current line on.
     pub(super) fn new(lines: Lines<'a>, dialect: &'a Dialect) -> Self {
         let (known, others, path) = Default::default();
-        Self { lines, is_spent: false, members: Members { dialect, known, others, path } }
+        Self {
+            lines,
+            is_spent: false,
+            members: Members { dialect, known, others, path },
+            meanings: Meanings::new(dialect),
+        }
     }
 
     #[inline(never)]
@@ -69,6 +75,7 @@ impl<'a> Objects<'a> {
         let mark = Mark { line: *line, columns };
         Ok(Some(Record {
             event,
+            meaning: self.meanings.get(event, <[u8]>::trim_ascii),
             process,
             resource,
             tidy: <[u8]>::trim_ascii,

@@ -2,7 +2,7 @@
 
 use super::Tidy;
 use super::row::Row;
-use crate::log::dialect::{Column, Dialect};
+use crate::log::dialect::{Column, Dialect, Meaning};
 
 const SEPARATORS: [u8; 5] = *b",;\t| ";
 
@@ -24,11 +24,29 @@ impl Layout {
                 let fits = fields.len() >= dialect.header.len() && !line.starts_with('#');
                 return fits.then(|| Self::new(separator, dialect.header.clone(), unlabelled, dialect));
             }
-            let names: Vec<_> =
-                fields.iter().map(|name| String::from_utf8_lossy(bare(name)).into_owned()).collect();
-            let has = |column| names.iter().any(|name| dialect.column(name) == Some(column));
-            Column::REQUIRED.into_iter().all(has).then(|| Self::new(separator, names, bare, dialect))
+            Self::of_header(fields.iter().map(Vec::as_slice), separator, dialect)
         })
+    }
+
+    /// The layout, if these are the fields of a header.
+    pub fn of_header<'f>(
+        fields: impl Iterator<Item = &'f [u8]> + Clone,
+        separator: u8,
+        dialect: &Dialect,
+    ) -> Option<Result<Self, String>> {
+        let names = fields.map(|name| String::from_utf8_lossy(bare(name)));
+        let has = |column| names.clone().any(|name| dialect.column(&name) == Some(column));
+        let is_header = Column::REQUIRED.into_iter().all(has);
+        is_header.then(|| Self::new(separator, names.map(String::from).collect(), bare, dialect))
+    }
+
+    /// Whether the line has these columns, and a word for an event in its place.
+    pub fn reads_as_event(&self, line: &str, dialect: &Dialect) -> bool {
+        let fields = Row::split(line.trim_end().as_bytes(), self.separator);
+        let meaning = || dialect.meaning((self.tidy)(&fields[self.places[Column::Event as usize]]));
+        fields.len() == self.names.len()
+            && !line.starts_with('#')
+            && meaning().is_some_and(Meaning::is_addressed)
     }
 
     fn new(separator: u8, names: Vec<String>, tidy: Tidy, dialect: &Dialect) -> Result<Self, String> {

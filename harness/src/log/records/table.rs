@@ -4,7 +4,7 @@ use super::Record;
 use super::layout::Layout;
 use super::row::Row;
 use crate::log::Flaw;
-use crate::log::dialect::{Column, Dialect};
+use crate::log::dialect::{Column, Dialect, Meaning, Meanings};
 use crate::log::mark::{Mark, carry};
 use crate::log::text::{LONGEST_LINE, Lines, Rest, unreadable};
 use std::io::BufRead;
@@ -14,20 +14,35 @@ pub(in crate::log) struct Table<'a> {
     row: Row,
     layout: Layout,
     dialect: &'a Dialect,
+    meanings: Meanings<'a>,
     carried: Vec<u8>,
 }
 
 impl<'a> Table<'a> {
-    /// Reads from the current line on. The header is a row like its repeats, and means nothing.
+    /// Reads from the current line on. That may be the header, as any later one may where files were joined.
     pub(super) fn new(lines: Lines<'a>, layout: Layout, dialect: &'a Dialect) -> Self {
         let mut row = Row::new(layout.separator, LONGEST_LINE);
         row.reader.set_line(lines.number);
-        Self { text: lines.into_rest(), row, layout, dialect, carried: Vec::new() }
+        Self {
+            text: lines.into_rest(),
+            row,
+            layout,
+            dialect,
+            meanings: Meanings::new(dialect),
+            carried: Vec::new(),
+        }
     }
 
     #[inline(always)]
     pub(super) fn next(&mut self) -> Result<Option<Record<'_>>, Flaw> {
-        let Some(line) = self.advance()? else { return Ok(None) };
+        let (line, meaning) = loop {
+            let Some(line) = self.advance()? else { return Ok(None) };
+            let word = self.row.field(self.layout.places[Column::Event as usize]);
+            let meaning = self.meanings.get(word, self.layout.tidy);
+            if !matches!(meaning, None | Some(Meaning::Unknown)) || !self.follow_header(line)? {
+                break (line, meaning);
+            }
+        };
         let Self { layout, row, carried, .. } = self;
         let ([event, process, resource, time], tidy) = (layout.places, layout.tidy);
         let mut columns = row.field(time);
@@ -42,6 +57,7 @@ impl<'a> Table<'a> {
         let is_last = |column: &Column| layout.places[*column as usize] == row.fields - 1;
         Ok(Some(Record {
             event: row.field(event),
+            meaning,
             process: row.field(process),
             resource: row.field(resource),
             tidy,
@@ -49,6 +65,18 @@ impl<'a> Table<'a> {
             is_unfinished: row.is_unfinished,
             stops_in: row.is_unfinished.then(|| Column::ALL.into_iter().find(is_last)).flatten(),
         }))
+    }
+
+    /// Whether the row is a header, whose columns then hold for the rows below.
+    #[cold]
+    fn follow_header(&mut self, line: u64) -> Result<bool, Flaw> {
+        let fields = (0..self.row.fields).map(|place| self.row.field(place));
+        let Some(layout) = Layout::of_header(fields, self.layout.separator, self.dialect) else {
+            return Ok(false);
+        };
+        let tidy = self.layout.tidy;
+        self.layout = Layout { tidy, ..layout.map_err(|message| Flaw::new(line, message))? };
+        Ok(true)
     }
 
     /// Reads the next row that has anything in it, and returns its line.
@@ -82,7 +110,7 @@ impl<'a> Table<'a> {
         let quoted = || self.row.text().split(|&byte| byte == b'\n').skip(1);
         let is_event = |line: &[u8]| {
             let word = line.split(|&byte| byte == separator).nth(places[Column::Event as usize]);
-            line.contains(&separator) && word.is_some_and(|word| self.dialect.meaning(tidy(word)).is_ok())
+            line.contains(&separator) && word.is_some_and(|word| self.dialect.meaning(tidy(word)).is_some())
         };
         let first = last - quoted().count() as u64;
         match quoted().any(is_event) {
