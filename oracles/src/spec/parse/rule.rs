@@ -175,7 +175,7 @@ impl Actions<'_> {
     }
 
     fn action(&self, tokens: &mut Tokens) -> Parsed<Action> {
-        let Scope { declared, variables, .. } = self.scope;
+        let declared = self.scope.declared;
         let start = tokens.span();
         // `deny` with no receiver is an answer to the sender.
         let answers = tokens.at("deny") && !matches!(tokens.peek_at(1), Token::Word(_));
@@ -184,11 +184,11 @@ impl Actions<'_> {
         } else if tokens.eat("goto") {
             self.goto(tokens)
         } else if tokens.eat("add") {
-            let process = variables.expect(tokens)?;
+            let process = self.scope.variable(tokens)?;
             tokens.expect("to")?;
             Ok(Action::Update(Update::Add(process, declared.lists.expect(tokens)?)))
         } else if tokens.eat("remove") {
-            let process = variables.expect(tokens)?;
+            let process = self.scope.variable(tokens)?;
             tokens.expect("from")?;
             Ok(Action::Update(Update::Remove(process, declared.lists.expect(tokens)?)))
         } else if tokens.eat("increment") {
@@ -213,13 +213,13 @@ impl Actions<'_> {
         let kind =
             reply_kind(tokens).ok_or_else(|| tokens.expected("a reply").help("`&` joins only replies"))?;
         tokens.advance();
-        Ok((kind, self.scope.variables.expect(tokens)?))
+        Ok((kind, self.scope.variable(tokens)?))
     }
 
     fn goto(&self, tokens: &mut Tokens) -> Parsed<Action> {
         let (start, states) = (tokens.span(), &self.scope.declared.states);
         let state = states.expect(tokens)?;
-        let arguments = parenthesised(tokens, |tokens| self.scope.variables.expect(tokens))?;
+        let arguments = parenthesised(tokens, |tokens| self.scope.variable(tokens))?;
         if arguments.len() != states[state] {
             let message = format!("wrong number of processes for `{}`", states.name(state));
             let help =

@@ -102,6 +102,11 @@ impl<'a> Scope<'a> {
         Err(tokens.error(span, message).help("to share a counter, declare it before the first `state`"))
     }
 
+    pub fn variable(&self, tokens: &mut Tokens) -> Parsed<Variable> {
+        refuse_selector(tokens)?;
+        self.variables.expect(tokens)
+    }
+
     pub fn selector(&self, tokens: &mut Tokens) -> Parsed<Selector> {
         if let Some(variable) = self.variables.eat(tokens) {
             Ok(Selector::Variable(variable))
@@ -115,7 +120,7 @@ impl<'a> Scope<'a> {
             self.list_argument(tokens).map(Selector::Highest)
         } else if tokens.eat("next-after") {
             tokens.expect("(")?;
-            let after = self.variables.expect(tokens)?;
+            let after = self.variable(tokens)?;
             tokens.expect(",")?;
             let list = self.declared.lists.expect(tokens)?;
             tokens.expect(")")?;
@@ -178,6 +183,7 @@ impl<'a> Scope<'a> {
         if let Some(variable) = self.variables.eat(tokens) {
             return self.about_process(tokens, variable);
         }
+        refuse_selector(tokens)?;
         if let Token::Word(word) = tokens.peek() {
             if let Some(Value::Flag(value)) = self.declared.parameters.get(word) {
                 tokens.advance();
@@ -196,11 +202,11 @@ impl<'a> Scope<'a> {
 
     fn about_process(&self, tokens: &mut Tokens, process: Variable) -> Parsed<Guard> {
         if tokens.eat("outranks") {
-            Ok(Guard::Outranks(process, self.variables.expect(tokens)?))
+            Ok(Guard::Outranks(process, self.variable(tokens)?))
         } else if tokens.eat("=") {
-            Ok(Guard::Same(process, self.variables.expect(tokens)?))
+            Ok(Guard::Same(process, self.variable(tokens)?))
         } else if tokens.eat("!=") {
-            Ok(Guard::Same(process, self.variables.expect(tokens)?).negated())
+            Ok(Guard::Same(process, self.variable(tokens)?).negated())
         } else if tokens.eat("in") {
             Ok(Guard::Member(process, self.declared.lists.expect(tokens)?))
         } else if tokens.eat("not") {
@@ -210,4 +216,12 @@ impl<'a> Scope<'a> {
             Err(tokens.expected("`outranks`, `in`, `not in`, `=` or `!=`"))
         }
     }
+}
+
+fn refuse_selector(tokens: &Tokens) -> Parsed<()> {
+    if ["first", "last", "highest", "next-after"].into_iter().any(|word| tokens.at(word)) {
+        let help = "name that process after the trigger, as in `with q = first(LIST)`";
+        return Err(tokens.expected("a process variable").help(help));
+    }
+    Ok(())
 }
