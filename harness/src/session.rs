@@ -180,8 +180,8 @@ impl Session<'_> {
             if spec.name() == lab.spec.name() || spec.has_ticks() && !lab.traits.ticks {
                 continue;
             }
-            let (plan, lab, mut steps) =
-                (Plan::new(&spec, &space, lab.mode.scheduling(lab.traits)), lab.with_spec(spec), 0);
+            let (lab, mut steps) = (lab.with_spec(spec), 0);
+            let plan = Plan::new(&lab.spec, &survey(&lab, &space)?, lab.mode.scheduling(lab.traits));
             for batch in plan.opening() {
                 let outcome = lab.hunt(
                     &Errand { budget, ..Errand::new(&*batch.source, &steering, Seek::AnyFault) },

@@ -37,6 +37,14 @@ pub(crate) struct Scale {
     pub levels: usize,
     /// No two processes are equal: those of one level get neighbouring priorities.
     pub distinct: bool,
+    /// How they must run along the process numbers, as in a daisy chain.
+    pub slope: Option<Slope>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Slope {
+    Falling,
+    Rising,
 }
 
 impl fmt::Display for Scale {
@@ -45,7 +53,12 @@ impl fmt::Display for Scale {
             Self { lowest, distinct: true, .. } => write!(f, "distinct priorities from {lowest} up"),
             Self { lowest, levels: 1, .. } => write!(f, "priority {lowest}"),
             Self { lowest, levels, .. } => write!(f, "priorities {lowest} to {}", lowest + levels as u32 - 1),
-        }
+        }?;
+        f.write_str(match self.slope {
+            Some(Slope::Falling) => ", the highest first",
+            Some(Slope::Rising) => ", the lowest first",
+            None => "",
+        })
     }
 }
 
@@ -78,7 +91,7 @@ impl Space {
         let wanted = if spec.symmetry() == Symmetry::ByPriority { MOST_LEVELS } else { 2 };
         let levels = wanted.min(spec.max_levels().unwrap_or(MOST_LEVELS));
         let invalid = spec.invalid().is_some() && !settings.valid_numbers_only;
-        let scale = Scale { lowest: 1, levels, distinct: false };
+        let scale = Scale { lowest: 1, levels, distinct: false, slope: None };
         let is_open =
             levels == MOST_LEVELS && priorities.is_none() && processes.is_none_or(|count| count > 2);
         let (counts, summits) =
@@ -95,7 +108,15 @@ impl Space {
         resources: usize,
         priority: impl FnMut(usize) -> u32,
     ) -> Topology {
-        let chosen = || (0..self.count(Axis::Process, processes)).map(priority).collect();
+        let chosen = || {
+            let mut priorities: Vec<_> = (0..self.count(Axis::Process, processes)).map(priority).collect();
+            match self.scale.slope {
+                Some(Slope::Falling) => priorities.sort_unstable_by(|a, b| b.cmp(a)),
+                Some(Slope::Rising) => priorities.sort_unstable(),
+                None => {}
+            }
+            priorities
+        };
         let resources = self.count(Axis::Resource, resources);
         Topology::new(self.priorities.clone().unwrap_or_else(chosen), resources)
             .expect("the sizes are within the limits")
@@ -103,7 +124,7 @@ impl Space {
 
     /// As `topology`, for processes whose levels count from 0.
     pub fn ranked(&self, processes: usize, resources: usize, level: impl FnMut(usize) -> usize) -> Topology {
-        let Scale { lowest, levels, distinct } = self.scale;
+        let Scale { lowest, levels, distinct, .. } = self.scale;
         let mut ranks: Vec<_> =
             (0..self.count(Axis::Process, processes)).map(level).map(|level| level.min(levels - 1)).collect();
         if distinct {

@@ -5,7 +5,7 @@ use crate::judge::{Budget, Seek};
 use crate::lab::{Errand, Lab};
 use crate::ledger::Ledger;
 use crate::sources::{Lazy, Run};
-use crate::space::{Scale, Space};
+use crate::space::{Scale, Slope, Space};
 use crate::steering::Steering;
 use arbcheck_adapters::Subject;
 use arbcheck_oracles::Topology;
@@ -65,13 +65,17 @@ fn survey_sizes(lab: &Lab, space: &Space) -> Result<Space, Error> {
 fn best_scale(lab: &Lab, space: &Space) -> Result<Scale, Error> {
     let usual = space.scale;
     let shapes = (2..=usual.levels).rev().map(|levels| (levels, false));
+    let shapes = shapes.chain(lab.spec.max_levels().is_none().then_some((usual.levels, true)));
+    let slopes = [None, Some(Slope::Falling), Some(Slope::Rising)].into_iter();
     let shapes =
-        shapes.chain(lab.spec.max_levels().is_none().then_some((usual.levels, true))).chain([(1, false)]);
+        slopes.flat_map(|slope| shapes.clone().map(move |shape| (shape, slope))).chain([((1, false), None)]);
+    let scales = shapes.flat_map(|((levels, distinct), slope)| {
+        [1, 0].map(|lowest| Scale { lowest, levels, distinct, slope })
+    });
     let sizes: Vec<_> =
         USUAL.into_iter().flat_map(|processes| USUAL.map(|resources| (processes, resources))).collect();
     let mut best = (0, usual);
-    for scale in shapes.flat_map(|(levels, distinct)| [1, 0].map(|lowest| Scale { lowest, levels, distinct }))
-    {
+    for scale in scales {
         let taken = offer(lab, &space.scaled(scale), &sizes)?.and_then(|ledger| ledger.sizes.last().copied());
         match taken {
             // Three processes show both ends of the scale, and a tie.
@@ -83,9 +87,9 @@ fn best_scale(lab: &Lab, space: &Space) -> Result<Scale, Error> {
     Ok(best.1)
 }
 
-/// Creates an arbiter of each size.
+/// Creates an arbiter of each size, whose priorities both rise and fall if the scale lets them.
 fn offer(lab: &Lab, space: &Space, sizes: &[(usize, usize)]) -> Result<Option<Ledger>, Error> {
-    let level = |process| if process == 0 { usize::MAX } else { 0 };
+    let level = |process| if process == 1 { usize::MAX } else { 0 };
     create(lab, sizes.len(), |index| space.ranked(sizes[index].0, sizes[index].1, level))
 }
 

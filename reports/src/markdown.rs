@@ -35,7 +35,7 @@ impl Report {
             ("Tested", [self.coverage.lines(), self.guarantees.clone()].concat()),
             ("Not tested", self.untested()),
             ("Notes", self.notes.clone()),
-            ("Other specs that it passes", self.fits.clone()),
+            ("Other specs that it passes in a short trial", self.fits.clone()),
             ("SHA-256", files.map(|file| format!("{}: {}", file.name, file.sha256)).collect()),
         ];
         for (title, items) in lists.iter().filter(|(_, items)| !items.is_empty()) {

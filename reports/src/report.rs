@@ -50,7 +50,7 @@ pub struct Report {
     pub left_out: Vec<String>,
     /// Anything else that the reader should know.
     pub notes: Vec<String>,
-    /// Other built-in specs that the subject passes.
+    /// Other built-in specs that the subject passes in a short trial.
     pub fits: Vec<String>,
     /// The learned automaton, or who waits for whom.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]

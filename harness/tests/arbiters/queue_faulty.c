@@ -174,6 +174,10 @@ void *arbcheck_create(const arbcheck_topology *topology) {
 #if defined(DISTINCT_PRIORITIES_IGNORED)
         for (uint32_t q = 0; q < p; q++)
             if (topology->priorities[p] == topology->priorities[q]) return NULL;
+#elif defined(FALLING_PRIORITIES_IGNORED)
+        if (p > 0 && topology->priorities[p] >= topology->priorities[p - 1]) return NULL;
+#elif defined(RISING_PRIORITIES_IGNORED)
+        if (p > 0 && topology->priorities[p] < topology->priorities[p - 1]) return NULL;
 #elif defined(PRIORITY_FLAG_IGNORED)
         if (topology->priorities[p] > 1) return NULL;
 #endif

@@ -20,7 +20,11 @@ impl Page<'_> {
         self.field(f, "guarantees", &report.guarantees)?;
         self.field(f, "left out", &report.left_out)?;
         self.field(f, "note", &report.notes)?;
-        self.field(f, "hint", report.fits.iter().map(|spec| format!("it passes the spec `{spec}`")))?;
+        self.field(
+            f,
+            "hint",
+            report.fits.iter().map(|spec| format!("it passes the spec `{spec}` in a short trial")),
+        )?;
         writeln!(f)?;
         self.verdict(f)
     }
