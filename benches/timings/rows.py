@@ -130,7 +130,7 @@ def analyses(it: Programs) -> Iterator[Row]:
         yield Row(f"verify {spec}", "state", sizes, partial(verify, spec))
     yield Row("verify, a long spec", "state", (20, 200), partial(on_counter, "verify", []))
     yield Row("verify --clients", "state", (3, 30), clients)
-    yield Row("refine", "state", (5, 6), refine)
+    yield Row("refine", "state", (4, 40), refine)
     yield Row("learn", "input", (1, 2), learn)
     for form in ["promela", "dot", "hoa"]:
         yield Row(f"export --format {form}", "state", (20, 200), partial(on_counter, "export", ["--format", form]))

@@ -80,7 +80,7 @@ fn a_flawed_spec_is_a_finding_and_a_doubtful_one_a_warning() {
 #[test]
 fn a_spent_budget_is_inconclusive() {
     for command in
-        ["verify round-robin --max-states 50", "refine fifo any --max-states 50", "verify fifo --time 0s"]
+        ["verify round-robin --max-states 50", "refine fifo any --max-states 5", "verify fifo --time 0s"]
     {
         let (code, report) = anywhere(command);
         assert_eq!(code, 3, "{command}");
@@ -96,6 +96,18 @@ fn a_failed_refinement_shows_both_sides() {
     assert!(report.findings[0].headline.ends_with("where the spec permits `grant 1`"), "{report}");
     assert_eq!(anywhere("refine any --processes 3 --require deadlock-free,livelock-free").0, 0);
     assert_eq!(anywhere("refine any --processes 3 --require deterministic").0, 1);
+}
+
+#[test]
+fn there_are_enough_processes_to_fill_a_queue() {
+    let refine = |more| anywhere(&format!("refine fifo fifo --param capacity=16 --refined-param {more}"));
+    assert_eq!(["capacity=15", "capacity=16", "capacity=17"].map(|more| refine(more).0), [1, 0, 1]);
+    assert_says(&refine("capacity=15 --processes 6").1.notes, "that takes --processes 17");
+
+    let grants_when_full = "spec mine extends fifo\nparam capacity = 8\nstate held(holder)
+        overflow: request p if size(waiters) >= capacity -> grant p";
+    let (code, report) = with_spec(grants_when_full, "verify mine.spec");
+    assert_eq!((code, &*report.findings[0].violates[0]), (1, "mutual-exclusion"), "{report}");
 }
 
 #[test]

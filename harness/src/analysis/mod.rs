@@ -4,6 +4,7 @@ mod black_box;
 mod composition;
 mod learning;
 mod refinement;
+mod size;
 mod steps;
 mod verification;
 
@@ -26,11 +27,11 @@ use arbcheck_oracles::referee::Tally;
 use arbcheck_oracles::spec::Spec;
 use arbcheck_oracles::verify::{default_topology, spread_priorities};
 use arbcheck_reports::{Arrow, Coverage, Diagram, Outcome, PropertyResult, counted};
+use size::{filling, refuse_crowd};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 const DEFAULT_STATES: usize = 1_000_000;
-const MOST_DISTINCT: usize = 256;
 const DEFAULT_TIME: Duration = Duration::from_secs(60);
 
 /// Examines a spec: the name of a built-in one, or the path of a file.
@@ -86,7 +87,7 @@ impl Analysis {
     }
 
     /// Fixes the number of processes. By default they are enough for a result about every size,
-    /// where there can be one, and otherwise six.
+    /// where there can be one, and otherwise six, or more to fill a short queue.
     pub fn processes(self, count: usize) -> Self {
         self.with(|it| it.settings.processes = Some(count))
     }
@@ -144,7 +145,8 @@ impl Analysis {
             return Ok(conclude(composition::verify(self, &spec, &clients), started));
         }
         let spec = self.load()?;
-        let topology = self.topology(&spec, default_topology(&spec).priorities())?;
+        let topology =
+            self.topology(&spec, &filling(&[&spec], default_topology(&spec).priorities().into()))?;
         if spec.symmetry() == Symmetry::None {
             refuse_crowd(&topology, "a spec that reads process numbers is verified")?;
         }
@@ -157,7 +159,8 @@ impl Analysis {
         let narrower =
             [&implementation, &spec].into_iter().min_by_key(|it| it.max_levels().unwrap_or(usize::MAX));
         let narrower = narrower.unwrap_or(&spec);
-        let topology = self.topology(narrower, &spread_priorities(narrower, 6))?;
+        let default = filling(&[&implementation, &spec], spread_priorities(narrower, 6));
+        let topology = self.topology(narrower, &default)?;
         refuse_crowd(&topology, "a refinement is checked")?;
         Ok(conclude(refinement::refine(self, &implementation, &spec, model, &topology), started))
     }
@@ -222,14 +225,6 @@ impl Analysis {
     fn budget(&self) -> Budget {
         let deadline = Instant::now().checked_add(self.settings.time.unwrap_or(DEFAULT_TIME));
         Budget { deadline, ..Budget::states(self.states) }
-    }
-}
-
-/// Without symmetry, even one state of a large topology takes longer than any budget.
-fn refuse_crowd(topology: &Topology, what: &str) -> Result<(), Error> {
-    match topology.processes() {
-        ..=MOST_DISTINCT => Ok(()),
-        _ => Err(Error(format!("{what} for at most {MOST_DISTINCT} processes: use fewer"))),
     }
 }
 

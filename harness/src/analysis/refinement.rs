@@ -1,5 +1,6 @@
 //! The report of `refine`.
 
+use super::size::overflowing;
 use super::steps::{finding, inputs, step, unanswered};
 use super::{Analysis, Model, Quality, blank, criterion, listed, outcome, unfinished};
 use crate::provenance::spec_files;
@@ -29,6 +30,9 @@ pub(super) fn refine(
     let comparison = refines(Side::Spec(own), Side::Spec(spec), model, topology, budget);
     report.states = Some(comparison.states as u64);
     record(&mut report, comparison, own, model, topology);
+    if let Some(count) = overflowing(&[own, spec]).filter(|&count| count > topology.processes()) {
+        report.notes.push(format!("No request finds a queue full: that takes --processes {count}."));
+    }
     for (quality, name, meaning) in QUALITIES {
         let required = analysis.required.contains(&quality);
         match has(Side::Spec(own), quality, topology, budget).result {

@@ -1,6 +1,7 @@
 //! Refinement in the three models of CSP, and the checks for deadlock, livelock and determinism.
 //!
 //! The search pairs each state of the implementation with all the nodes that the spec may be in.
+//! Of the pairs that differ only by a renaming of processes, it goes on from the first.
 //! It sends no input that the spec leaves undefined, because nothing is promised after that.
 //!
 //! ```
@@ -14,6 +15,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod orbits;
 mod side;
 #[cfg(test)]
 mod tests;
@@ -24,6 +26,7 @@ use crate::graph::{Budget, Graph, Spent};
 use crate::spec::{State, Stimulus};
 use crate::verify::Move;
 use crate::{Process, Topology};
+use orbits::Orbits;
 use side::{Behaviour, Node, Nodes};
 use std::ops::ControlFlow;
 
@@ -179,13 +182,20 @@ impl<'a> Search<'a> {
     fn explore(&self, first_only: bool) -> Result<Graph<Point, Option<Move>>, Spent> {
         let start = self.spec.close(vec![Node { state: self.spec.side.initial(), owed: Vec::new() }])?;
         let start = self.perform(start, &[], self.implementation.side.initial())?;
+        let mut orbits = Orbits::new([self.implementation.side, self.spec.side], self.spec.topology);
+        let mut is_new = |point: &Point| match (point, &mut orbits) {
+            (Point::Pair(state, nodes), Some(orbits)) => orbits.insert(state, nodes),
+            _ => true,
+        };
         let mut expanded = Ok(());
+        is_new(&start);
         let graph = Graph::explore(start, self.spec.budget, |point, successors| {
             match point {
                 Point::Wrong(_) if first_only => return ControlFlow::Break(()),
                 Point::Pair(state, nodes) => expanded = self.expand(state, nodes, successors),
                 _ => {}
             }
+            successors.retain(|(_, point)| is_new(point));
             if expanded.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         });
         expanded.map(|()| graph)

@@ -90,3 +90,26 @@ fn deadlock_livelock_and_choice_are_found() {
     let tosses = "try-lock\nstate held(h)\noverflow: request p -> deny p | ignore";
     assert_eq!(lacks(tosses, Quality::Deterministic).unwrap().trace.len(), 2);
 }
+
+#[test]
+fn renaming_changes_no_verdict_and_no_length() {
+    // A rule that reads process numbers and never fires turns the reduction off.
+    let numbered = "\nstate freed\nnever before take: request p with n = next-after(p, waiters) if size(waiters) > 9 -> ignore";
+    let topology = Topology::new(vec![1, 1, 2, 2], 1).unwrap();
+    let texts =
+        ["fifo", "any", "priority", "lease", "fifo\nparam capacity = 2", "any\nparam capacity = 1", SPINS];
+    let mut saved = 0;
+    for (implementation, original) in texts.into_iter().flat_map(|first| texts.map(|second| (first, second)))
+    {
+        let [reduced, whole] = ["", numbered].map(|more| {
+            let (implementation, original) = (spec(&format!("{implementation}{more}")), spec(original));
+            let sides = (Side::Spec(&implementation), Side::Spec(&original));
+            refines(sides.0, sides.1, FailuresDivergences, &topology, Budget::states(10_000))
+        });
+        saved += whole.states - reduced.states;
+        let [reduced, whole] =
+            [reduced, whole].map(|it| it.result.unwrap().map(|mismatch| mismatch.trace.len()));
+        assert_eq!(reduced, whole, "{implementation} against {original}");
+    }
+    assert!(saved > 500, "{saved}");
+}
