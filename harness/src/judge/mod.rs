@@ -1,9 +1,11 @@
 //! The one loop that sends inputs to an implementation and judges its answers.
 
+mod budget;
 mod channel;
 mod threads;
 mod transcript;
 
+pub(crate) use budget::Budget;
 #[cfg(feature = "analysis")]
 pub(crate) use transcript::answers;
 pub(crate) use transcript::{Note, Transcript};
@@ -15,15 +17,14 @@ use arbcheck_oracles::ltl::Standing;
 use arbcheck_oracles::referee::{Channel, Fault, Referee, Ticket};
 use arbcheck_oracles::spec::Spec;
 use arbcheck_oracles::{Input, InputKind, Probe, Process, Reply, Status, Topology};
+use budget::Pace;
 use serde::{Deserialize, Serialize};
 use std::time::{Duration, Instant};
 
 /// The drain gives up on a wait that this many ticks in a row do not end, past those that the spec can count.
 const DRAIN_TICKS: usize = 256;
-/// The most steps between two looks at the budget.
-const LONGEST_INTERVAL: u64 = 1 << 16;
-/// A run that goes on might outgrow the journal before the next look, since a step can take two entries.
-const LONGEST_RUN: usize = Journal::CAPACITY - 2 * LONGEST_INTERVAL as usize;
+/// A run that goes on might outgrow the journal before the next look at the budget, since a step can take two entries.
+const LONGEST_RUN: usize = Journal::CAPACITY - 2 * Pace::LONGEST_INTERVAL as usize;
 
 /// How a run went wrong.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -77,22 +78,6 @@ impl Seek {
     }
 }
 
-/// When a worker must stop.
-#[derive(Clone, Copy)]
-pub(crate) struct Budget {
-    pub steps: u64,
-    pub deadline: Instant,
-}
-
-impl Budget {
-    /// Stands for no limit, and is small enough to add to an instant.
-    pub const FOR_EVER: Duration = Duration::from_secs(1 << 30);
-
-    pub fn unlimited() -> Self {
-        Self { steps: u64::MAX, deadline: Instant::now() + Self::FOR_EVER }
-    }
-}
-
 /// What a judge works with, whatever the topology.
 #[derive(Clone, Copy)]
 pub(crate) struct Brief<'a> {
@@ -131,7 +116,7 @@ pub(crate) struct Judge<'a> {
     steps: u64,
     /// The budget is next looked at after this many steps.
     checkpoint: u64,
-    last_look: (Instant, u64),
+    pace: Pace,
 }
 
 impl<'a> Judge<'a> {
@@ -154,7 +139,7 @@ impl<'a> Judge<'a> {
             withheld: None,
             steps: 0,
             checkpoint: 0,
-            last_look: (Instant::now(), 0),
+            pace: Pace::new(),
         };
         judge.attach_channel();
         judge
@@ -396,7 +381,6 @@ impl<'a> Judge<'a> {
         }
     }
 
-    /// Reads the clock about once a millisecond, however slow or fast a step is.
     #[cold]
     fn look_at_budget(&mut self) -> Result<(), Stop> {
         let (now, Budget { steps, deadline }) = (Instant::now(), self.brief.budget);
@@ -407,14 +391,7 @@ impl<'a> Judge<'a> {
         if self.journal.len() >= LONGEST_RUN {
             return Err(Stop::Undecided);
         }
-        let (then, interval) = self.last_look;
-        let interval = if now - then < Duration::from_millis(1) {
-            (2 * interval + 1).min(LONGEST_INTERVAL)
-        } else {
-            interval / 2
-        };
-        self.last_look = (now, interval);
-        self.checkpoint = (self.steps + interval + 1).min(steps);
+        self.checkpoint = (self.steps + self.pace.look(now)).min(steps);
         Ok(())
     }
 

@@ -35,3 +35,16 @@ pub fn a_prompt_grant_tells_all(spec: &Spec) -> bool {
     });
     graph.expanded() == graph.len()
 }
+
+#[test]
+fn a_grant_tells_too_little_where_a_count_or_a_queue_outlasts_it() {
+    let tells_all = |text: &str| {
+        let spec = Spec::parse_unchecked("test.spec", &format!("spec test extends {text}"), &[]);
+        a_prompt_grant_tells_all(&spec.unwrap())
+    };
+    assert!(Spec::BUILTIN.iter().all(|name| tells_all(name)));
+    assert!(!tells_all(
+        "fifo\ncounter uses up to 3\nstate held(h)\nrelease: free h -> increment uses, goto freed"
+    ));
+    assert!(!tells_all("fifo\nstate held(h)\nrequest p if p outranks h -> grant p, revoke h, goto held(p)"));
+}

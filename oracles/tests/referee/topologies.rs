@@ -122,20 +122,20 @@ fn a_premise_counts_only_while_the_process_has_a_peer() {
 }
 
 #[test]
-fn a_level_that_was_used_up_can_gain_a_bystander() {
+fn a_level_can_lose_its_last_bystander_and_gain_one() {
     let peers = "not (p outranks q or q outranks p)";
     let (spec, property) =
         fifo_with(&format!("property a for p, q where {peers}: G(request(p) & idle(q) -> true)"));
     for askers in 2..16 {
-        let [used_up, spare] = [askers, askers + 1].map(|low| [vec![1; low], vec![2; 40 - low]].concat());
-        let mut referee = Referee::new(&spec, &Topology::new(used_up.clone(), 1).unwrap());
-        let counts = [used_up, spare].map(|priorities| {
+        let stages = [20, askers, askers + 1].map(|low| [vec![1; low], vec![2; 40 - low]].concat());
+        let mut referee = Referee::new(&spec, &Topology::new(stages[0].clone(), 1).unwrap());
+        let counts = stages.map(|priorities| {
             referee.reset();
             referee.reprioritise(priorities);
             let mut line = Vec::new();
             (0..askers).for_each(|process| _ = take_turn(&mut referee, &mut line, process as Process));
             referee.tally().premises(property) as usize
         });
-        assert_eq!(counts, [askers - 1, 2 * askers - 1]);
+        assert_eq!(counts, [askers, 2 * askers - 1, 3 * askers - 1]);
     }
 }
