@@ -1,7 +1,7 @@
 //! Several reports side by side: implementations or versions, by properties.
 
 use crate::wording::{counted, grouped};
-use crate::{Outcome, Report, printable};
+use crate::{Finding, Outcome, Report, Size, printable};
 use std::fmt;
 
 /// A matrix with a column for each report and a row for each property.
@@ -33,6 +33,8 @@ pub(crate) struct Cell {
 pub(crate) enum Change {
     Regression,
     Fixed,
+    /// It is not violated this time, and that does not show a fix.
+    Missed,
 }
 
 impl<'a> Comparison<'a> {
@@ -93,12 +95,32 @@ fn cells(reports: &[&Report], name: &str) -> Vec<Cell> {
         let fails = |at: usize| outcomes[at] == Some(Outcome::Violated) && !reports[at].is_excused(name);
         let change = tested.next().and_then(|before| match (outcomes[before], outcome) {
             _ if fails(column) && !fails(before) => Some(Change::Regression),
-            (Some(Outcome::Violated), Some(Outcome::Held)) => Some(Change::Fixed),
+            (Some(Outcome::Violated), Some(Outcome::Held)) => {
+                Some(if shows_a_fix(reports[before], reports[column], name) {
+                    Change::Fixed
+                } else {
+                    Change::Missed
+                })
+            }
             _ => None,
         });
         Cell { outcome, change, is_excused: reports[column].is_excused(name) }
     };
     outcomes.iter().enumerate().map(cell).collect()
+}
+
+/// Whether the later report is about other files, and about topologies large enough for the earlier findings.
+fn shows_a_fix(earlier: &Report, later: &Report, name: &str) -> bool {
+    let is_unchanged =
+        !earlier.provenance.files.is_empty() && earlier.provenance.has_files_of(&later.provenance);
+    let has_room = |finding: &Finding| {
+        let (needed, mut sizes) = (Size::from(&finding.topology), later.coverage.topologies.iter());
+        // An analysis of a spec lists none.
+        sizes.len() == 0
+            || sizes.any(|size| size.processes >= needed.processes && size.resources >= needed.resources)
+    };
+    !is_unchanged
+        && earlier.findings.iter().filter(|it| it.violates.iter().any(|it| it == name)).all(has_room)
 }
 
 impl fmt::Display for Comparison<'_> {
@@ -141,6 +163,7 @@ impl fmt::Display for Change {
         f.pad(match self {
             Self::Regression => "regression",
             Self::Fixed => "fixed",
+            Self::Missed => "missed",
         })
     }
 }

@@ -28,6 +28,10 @@ pub struct Provenance {
 }
 
 impl Provenance {
+    pub(crate) fn has_files_of(&self, other: &Self) -> bool {
+        (&self.files, &self.shims, &self.flags) == (&other.files, &other.shims, &other.flags)
+    }
+
     /// The command that repeats the check, or else the Rust that does.
     pub(crate) fn repeat(&self) -> Option<&String> {
         [&self.command, &self.rust].into_iter().find(|code| !code.is_empty())

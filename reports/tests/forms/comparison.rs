@@ -7,7 +7,9 @@ fn compare<T>(reports: &[Report], show: impl FnOnce(&Comparison) -> T) -> T {
 }
 
 fn history() -> [Report; 3] {
-    [earlier(&full("wheels")), full("wheels"), earlier(&full("wheels"))]
+    let mut mended = earlier(&full("wheels"));
+    mended.provenance.flags.push("-DMENDED".into());
+    [earlier(&full("wheels")), full("wheels"), mended]
 }
 
 #[test]
@@ -34,4 +36,14 @@ fn a_regression_needs_the_same_spec_and_looks_past_what_was_not_exercised() {
     assert_eq!(regressions(&[sound.clone(), idle, faulty.clone()]), 2);
     assert_eq!(regressions(&[faulty.clone(), faulty]), 0);
     assert_eq!(regressions(&[sound, full("another spec")]), 0);
+}
+
+#[test]
+fn a_fix_needs_other_files_and_room_for_the_fault() {
+    let [unchanged, faulty, mut small] = history();
+    small.coverage.topologies = vec![Size { processes: 1, resources: 1 }];
+    for later in [unchanged, small] {
+        let text = compare(&[faulty.clone(), later], |comparison| comparison.to_string());
+        assert!(text.contains("held (missed)") && !text.contains("fixed"), "{text}");
+    }
 }
