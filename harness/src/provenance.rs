@@ -6,7 +6,7 @@ use crate::settings::Settings;
 use arbcheck_adapters::{Build, HEADER};
 use arbcheck_oracles::spec::Spec;
 use arbcheck_oracles::syntax::Source;
-use arbcheck_reports::SourceFile;
+use arbcheck_reports::{Scenario, SourceFile};
 use sha2::{Digest, Sha256};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -74,12 +74,20 @@ pub(crate) fn record(
 
 /// What a reader might take a pass to cover, and it does not.
 fn untried(is_library: bool, settings: &Settings) -> Vec<String> {
+    let fixed = [
+        settings.processes.map(|count| format!("Any other number of processes than {count}.")),
+        settings.resources.map(|count| format!("Any other number of resources than {count}.")),
+        (settings.priorities.as_ref())
+            .map(|all| format!("Other priorities than {}.", Scenario::priorities_text(all))),
+    ];
     let kinds = [
         (true, "Topologies other than those listed, and how long calls take short of a hang."),
+        (settings.valid_numbers_only, "Numbers that are out of range."),
         (settings.threads.is_none(), "Calls from several threads at once."),
         (is_library && !settings.callbacks, "Calls from inside a reply."),
     ];
-    kinds.into_iter().filter(|&(applies, _)| applies).map(|(_, kind)| kind.into()).collect()
+    let kinds = kinds.into_iter().filter(|&(applies, _)| applies).map(|(_, kind)| kind.into());
+    fixed.into_iter().flatten().chain(kinds).collect()
 }
 
 fn sha256(bytes: &[u8]) -> String {

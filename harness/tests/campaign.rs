@@ -301,6 +301,11 @@ fn shards_share_a_corpus_and_merge_into_one_report() {
     assert_eq!((merged.findings.len(), saved(folder).len(), merged.shard), (2, 2, None), "{merged}");
     assert!(complaint(arbcheck(folder, &["report", "1.json", "1.json"])).contains("both shard 1/2"));
 
+    arbcheck(folder, &[&NIGHT[..6], &["--shard", "2/2", "--processes", "2", "--json", "2.json"]].concat());
+    assert!(
+        complaint(arbcheck(folder, &["report", "1.json", "2.json"])).contains("differ in their topology")
+    );
+
     rebuild(folder, &[]);
     assert!(shard(2).wait_with_output().unwrap().status.success());
     assert!(complaint(arbcheck(folder, &["report", "1.json", "2.json"])).contains("differ in their files"));

@@ -126,9 +126,10 @@ impl Report {
             ("number of shards", count(self) != count(other)),
             ("version of arbcheck", self.version != other.version),
             ("subject", self.subject != other.subject),
-            ("files", own.files != theirs.files || own.shims != theirs.shims || own.flags != theirs.flags),
+            ("files", !own.has_files_of(theirs)),
             ("spec", self.spec != other.spec || own.specs != theirs.specs),
             ("properties", formulas(self) != formulas(other)),
+            ("topology or kinds of call", self.coverage.untried != other.coverage.untried),
         ];
         differences.into_iter().find_map(|(what, differs)| differs.then_some(what))
     }
