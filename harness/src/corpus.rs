@@ -120,7 +120,9 @@ pub(crate) fn load_artifact(path: &Path) -> Result<Option<Case>, Error> {
     let bytes = read_bytes(path, "file")?;
     let is_line_of_a_trace = |line: &str| {
         let line = line.trim_start().to_ascii_lowercase();
-        ["arbcheck trace", "priorities", "resources"].iter().any(|start| line.starts_with(start))
+        ["arbcheck trace", "priorit", "processes", "resources", "request ", "free "]
+            .iter()
+            .any(|start| line.starts_with(start))
     };
     let is_text = is_trace(path) || decode(&bytes).lines().any(is_line_of_a_trace);
     Ok((!is_text).then(|| Case::from_bytes(&bytes)))

@@ -70,7 +70,9 @@ fn minimise_reads_a_trace_as_replay_does() {
     let trace = "\u{feff}# Seen on the bench.\r\nRESOURCES 1\r\nPriorities 1,2\r\nrequest 0 0; request 1 0; request 1 0";
     std::fs::write(folder.join("bug.txt"), trace).unwrap();
     std::fs::write(folder.join("stray.txt"), "priorities 1; resources 1; free 0 0").unwrap();
+    std::fs::write(folder.join("headless.txt"), "request 0 0\nfree 0 0\n").unwrap();
     for command in ["replay", "minimise"] {
+        assert_cannot_run(folder, &format!("{command} libvendor.so.1 headless.txt"), &["no processes"]);
         assert_eq!(arbcheck(folder, &[command, "libvendor.so.1", "bug.txt"]).status.code(), Some(1));
         assert_cannot_run(folder, &format!("{command} libvendor.so.1 stray.txt --spec fifo"), &["forbids"]);
     }
