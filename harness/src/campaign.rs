@@ -18,6 +18,8 @@ use std::time::{Duration, Instant};
 
 /// Where each run needs a process, a batch with more runs than this is left out.
 const MOST_PROCESSES: usize = 1_000;
+/// An endless search has been through all its sizes after this many.
+const MOST_IDLE_BATCHES: usize = 8;
 
 pub(crate) struct Campaign<'a> {
     lab: &'a Lab<'a>,
@@ -74,6 +76,7 @@ impl<'a> Campaign<'a> {
     /// Their results are taken in order, so the findings do not depend on the number of jobs.
     pub fn run(&mut self, mut batches: impl Iterator<Item = Batch>, endless: bool) -> Result<(), Error> {
         let mut ahead: VecDeque<(Batch, Option<Flight>)> = VecDeque::new();
+        let mut idle = 0;
         loop {
             while ahead.len() < self.jobs
                 && let Some(batch) = batches.next()
@@ -89,10 +92,14 @@ impl<'a> Campaign<'a> {
             let Some((batch, flight)) = ahead.pop_front() else { return Ok(()) };
             let (known, steps) = (self.steering.0.len(), self.ledger.steps);
             let finished = self.work_through(&batch, flight)?;
-            if endless && (!finished || self.ledger.steps == steps) {
+            idle = if self.ledger.steps == steps { idle + 1 } else { 0 };
+            if endless && !finished && self.is_spent() {
                 return Ok(());
-            }
-            if !finished {
+            } else if endless && idle == MOST_IDLE_BATCHES {
+                self.left_out.push("the rest of the search, in which no input could be sent".into());
+                self.unfinished = true;
+                return Ok(());
+            } else if !endless && !finished {
                 self.unfinished |= batch.required;
                 self.left_out.push(batch.name);
             }
@@ -157,7 +164,8 @@ impl<'a> Campaign<'a> {
                     self.guarantees.retain(|old| !new.implies(old));
                     self.guarantees.push(new.clone());
                 }
-                return Ok(!outcome.out_of_budget && (!batch.required || self.ledger.runs > runs_before));
+                let is_missed = batch.required || !outcome.ledger.declined.is_empty();
+                return Ok(!outcome.out_of_budget && (self.ledger.runs > runs_before || !is_missed));
             };
             if is_interrupt(&failure) {
                 return Ok(false);

@@ -52,7 +52,7 @@ pub(crate) fn special_number(space: &Space, scenario: &Scenario, axis: Axis) -> 
         return Some(Cause::Number(axis, largest));
     }
     let size = axis.count(topology);
-    (size > UNUSUAL && size as usize > space.count(axis, largest as usize + 1))
+    (size > UNUSUAL && size as usize > space.sizes.count(axis, largest as usize + 1))
         .then_some(Cause::Size(axis, size))
 }
 

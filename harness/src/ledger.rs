@@ -1,5 +1,6 @@
 //! What was tested.
 
+use crate::sizes::Size;
 use arbcheck_oracles::referee::Tally;
 use arbcheck_oracles::spec::Spec;
 use serde::{Deserialize, Serialize};
@@ -14,9 +15,9 @@ pub(crate) struct Ledger {
     /// Where in its script the first input stood that could not be sent.
     pub withheld: Option<usize>,
     pub tally: Tally,
-    /// Processes and resources of the topologies that were taken, and of those declined.
-    pub sizes: BTreeSet<(usize, usize)>,
-    pub declined: BTreeSet<(usize, usize)>,
+    /// Those of the topologies that were taken, and of those declined.
+    pub sizes: BTreeSet<Size>,
+    pub declined: BTreeSet<Size>,
 }
 
 impl Ledger {

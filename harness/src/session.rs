@@ -122,18 +122,19 @@ impl Session<'_> {
             campaign.left_out.push("the rest of the search, which was interrupted".into());
             campaign.unfinished = true;
         }
-        if campaign.ledger.sizes.last().is_some_and(|size| size.0 == 1) && allowed.count(Axis::Process, 2) > 1
-        {
-            let remedy = "name some that it takes with --priorities";
-            campaign
-                .left_out
-                .push(format!("every topology with two or more processes, which it declined: {remedy}"));
+        let is_solitary = campaign.ledger.sizes.last().is_some_and(|size| size.0 == 1);
+        if space.is_declined || is_solitary && allowed.sizes.count(Axis::Process, 2) > 1 {
+            let which =
+                if is_solitary { "every topology with two or more processes" } else { "most topologies" };
+            let remedy = "name one that it takes with --priorities and --resources";
+            campaign.left_out.push(format!("{which}, which it declined: {remedy}"));
             campaign.unfinished = true;
         }
         if space.scale != allowed.scale {
             notes.push(format!("It declined {}, so it was given {}.", allowed.scale, space.scale));
         }
-        if let Some(declined) = allowed.summits.get(space.summits.len()) {
+        let highest = space.summits.last().unwrap_or(&space.scale.lowest);
+        if let Some(declined) = allowed.summits.iter().find(|&summit| summit > highest) {
             campaign.left_out.push(format!("priorities from {declined} up, which it declined"));
         }
         if !Interrupt::has_come() {
@@ -180,7 +181,7 @@ impl Session<'_> {
             if spec.name() == lab.spec.name() || spec.has_ticks() && !lab.traits.ticks {
                 continue;
             }
-            let (lab, mut steps) = (lab.with_spec(spec), 0);
+            let (lab, mut was_contested) = (lab.with_spec(spec), false);
             let plan = Plan::new(&lab.spec, &survey(&lab, &space)?, lab.mode.scheduling(lab.traits));
             for batch in plan.opening() {
                 let outcome = lab.hunt(
@@ -190,9 +191,9 @@ impl Session<'_> {
                 if outcome.failure.is_some() || outcome.out_of_budget {
                     continue 'specs;
                 }
-                steps += outcome.ledger.steps;
+                was_contested |= outcome.ledger.sizes.last().is_some_and(|size| size.0 > 1);
             }
-            fitting.extend((steps > 0).then(|| lab.spec.name().to_owned()));
+            fitting.extend(was_contested.then(|| lab.spec.name().to_owned()));
         }
         Ok(fitting)
     }

@@ -2,13 +2,13 @@
 
 use crate::Error;
 use crate::axis::Axis;
+use crate::scale::Scale;
 use crate::settings::Settings;
+use crate::sizes::Sizes;
 use arbcheck_adapters::Traits;
 use arbcheck_oracles::ltl::Symmetry;
 use arbcheck_oracles::spec::Spec;
 use arbcheck_oracles::{Process, Topology};
-use std::collections::BTreeSet;
-use std::fmt;
 
 /// The most priority levels that arbcheck chooses by itself.
 const MOST_LEVELS: usize = 8;
@@ -18,8 +18,7 @@ const SUMMITS: [u32; 14] = [15, 16, 31, 32, 63, 64, 127, 128, 255, 256, 32_767, 
 /// What the user or the implementation has fixed. arbcheck chooses the rest.
 #[derive(Clone)]
 pub(crate) struct Space {
-    /// By axis, the counts to choose from, in rising order. Empty for any count.
-    counts: [Vec<usize>; 2],
+    pub sizes: Sizes,
     priorities: Option<Vec<u32>>,
     pub scale: Scale,
     /// The large priorities to try as well, in rising order.
@@ -28,38 +27,6 @@ pub(crate) struct Space {
     pub invalid: bool,
     /// The implementation has declined every topology of a survey.
     pub is_declined: bool,
-}
-
-/// The priorities to use where they are not fixed.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Scale {
-    pub lowest: u32,
-    pub levels: usize,
-    /// No two processes are equal: those of one level get neighbouring priorities.
-    pub distinct: bool,
-    /// How they must run along the process numbers, as in a daisy chain.
-    pub slope: Option<Slope>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Slope {
-    Falling,
-    Rising,
-}
-
-impl fmt::Display for Scale {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match *self {
-            Self { lowest, distinct: true, .. } => write!(f, "distinct priorities from {lowest} up"),
-            Self { lowest, levels: 1, .. } => write!(f, "priority {lowest}"),
-            Self { lowest, levels, .. } => write!(f, "priorities {lowest} to {}", lowest + levels as u32 - 1),
-        }?;
-        f.write_str(match self.slope {
-            Some(Slope::Falling) => ", the highest first",
-            Some(Slope::Rising) => ", the lowest first",
-            None => "",
-        })
-    }
 }
 
 /// A topology, and the few processes and resources that a small run uses on it.
@@ -94,9 +61,9 @@ impl Space {
         let scale = Scale { lowest: 1, levels, distinct: false, slope: None };
         let is_open =
             levels == MOST_LEVELS && priorities.is_none() && processes.is_none_or(|count| count > 2);
-        let (counts, summits) =
-            ([processes, resources].map(Vec::from_iter), if is_open { &SUMMITS[..] } else { &[] });
-        let space = Self { counts, priorities, scale, summits, invalid, is_declined: false };
+        let (sizes, summits) =
+            (Sizes::fixing(processes, resources), if is_open { &SUMMITS[..] } else { &[] });
+        let space = Self { sizes, priorities, scale, summits, invalid, is_declined: false };
         spec.fits(&space.topology(1, 1, |_| 1)).map_err(|error| Error(error.to_string()))?;
         Ok(space)
     }
@@ -108,16 +75,8 @@ impl Space {
         resources: usize,
         priority: impl FnMut(usize) -> u32,
     ) -> Topology {
-        let chosen = || {
-            let mut priorities: Vec<_> = (0..self.count(Axis::Process, processes)).map(priority).collect();
-            match self.scale.slope {
-                Some(Slope::Falling) => priorities.sort_unstable_by(|a, b| b.cmp(a)),
-                Some(Slope::Rising) => priorities.sort_unstable(),
-                None => {}
-            }
-            priorities
-        };
-        let resources = self.count(Axis::Resource, resources);
+        let (processes, resources) = self.sizes.nearest(processes, resources);
+        let chosen = || self.scale.arrange((0..processes).map(priority).collect());
         Topology::new(self.priorities.clone().unwrap_or_else(chosen), resources)
             .expect("the sizes are within the limits")
     }
@@ -125,8 +84,10 @@ impl Space {
     /// As `topology`, for processes whose levels count from 0.
     pub fn ranked(&self, processes: usize, resources: usize, level: impl FnMut(usize) -> usize) -> Topology {
         let Scale { lowest, levels, distinct, .. } = self.scale;
-        let mut ranks: Vec<_> =
-            (0..self.count(Axis::Process, processes)).map(level).map(|level| level.min(levels - 1)).collect();
+        let mut ranks: Vec<_> = (0..self.sizes.nearest(processes, resources).0)
+            .map(level)
+            .map(|level| level.min(levels - 1))
+            .collect();
         if distinct {
             let mut rising: Vec<_> = (0..ranks.len()).collect();
             rising.sort_by_key(|&process| ranks[process]);
@@ -157,26 +118,13 @@ impl Space {
 
     /// The same space, with other priorities.
     pub fn scaled(&self, scale: Scale) -> Self {
-        Self { scale, ..self.clone() }
+        let below = self.summits.partition_point(|&summit| summit <= scale.lowest);
+        Self { scale, summits: &self.summits[below..], ..self.clone() }
     }
 
-    /// The least count on offer that is enough, or else the greatest.
-    pub fn count(&self, axis: Axis, wanted: usize) -> usize {
-        let counts = &self.counts[axis as usize];
-        let limit = [Topology::MAX_PROCESSES, Topology::MAX_RESOURCES][axis as usize];
-        counts
-            .iter()
-            .find(|&&count| count >= wanted)
-            .or(counts.last())
-            .map_or(wanted.clamp(1, limit), |&count| count)
-    }
-
-    /// With only the counts that these sizes have, if there are any.
-    pub fn restricted_to(&self, sizes: &BTreeSet<(usize, usize)>) -> Self {
-        let (processes, resources): (BTreeSet<_>, BTreeSet<_>) = sizes.iter().copied().unzip();
-        let counts =
-            if sizes.is_empty() { self.counts.clone() } else { [processes, resources].map(Vec::from_iter) };
-        Self { counts, is_declined: sizes.is_empty(), ..self.clone() }
+    /// The same space, with other sizes.
+    pub fn sized(&self, sizes: Sizes) -> Self {
+        Self { sizes, ..self.clone() }
     }
 
     pub fn has_fixed_priorities(&self) -> bool {
@@ -203,7 +151,7 @@ impl Space {
     pub fn stage(&self, counts: &[usize], resources: usize) -> Stage {
         let mut wanted: Vec<_> =
             counts.iter().enumerate().flat_map(|(level, &count)| vec![level; count]).collect();
-        let fixed = self.count(Axis::Process, wanted.len());
+        let fixed = self.sizes.count(Axis::Process, wanted.len());
         if fixed < wanted.len() {
             wanted =
                 (0..fixed).map(|process| wanted[process * (wanted.len() - 1) / (fixed - 1).max(1)]).collect();

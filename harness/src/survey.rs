@@ -4,8 +4,10 @@ use crate::Error;
 use crate::judge::{Budget, Seek};
 use crate::lab::{Errand, Lab};
 use crate::ledger::Ledger;
+use crate::scale::{Scale, Slope};
+use crate::sizes::{Size, Sizes};
 use crate::sources::{Lazy, Run};
-use crate::space::{Scale, Slope, Space};
+use crate::space::Space;
 use crate::steering::Steering;
 use arbcheck_adapters::Subject;
 use arbcheck_oracles::Topology;
@@ -14,11 +16,15 @@ use std::time::{Duration, Instant};
 /// The largest size that the plan asks for.
 const LARGEST: usize = 520;
 /// An implementation that takes all of these is asked no more.
-const SAMPLE: [(usize, usize); 3] = [(1, 1), (7, 3), (300, LARGEST)];
-/// The counts past 33 that are offered first.
+const SAMPLE: [Size; 3] = [(1, 1), (7, 3), (300, LARGEST)];
+/// The larger counts that are offered first.
 const LANDMARKS: [usize; 14] = [40, 48, 63, 64, 65, 100, 127, 128, 129, 255, 256, 257, 300, LARGEST];
 /// Each count on one axis is offered with each of these on the other.
 const USUAL: [usize; 9] = [1, 2, 3, 4, 5, 8, 10, 16, 32];
+/// Every count up to this is offered.
+const SMALL: usize = 33;
+/// Past the small numbers, where a range of priorities may begin.
+const ROUND_PRIORITIES: [u32; 6] = [40, 50, 64, 100, 128, 1000];
 const TIME: Duration = Duration::from_secs(2);
 
 /// The space, cut down to the counts and priorities that the implementation does not decline.
@@ -45,9 +51,19 @@ fn survey_sizes(lab: &Lab, space: &Space) -> Result<Space, Error> {
         return Ok(space.clone());
     }
     let space = &space.scaled(best_scale(lab, space)?);
-    let with_usual = |count| USUAL.into_iter().flat_map(move |usual| [(count, usual), (usual, count)]);
-    let coarse: Vec<_> = (1..=33).chain(LANDMARKS).flat_map(with_usual).collect();
-    let Some(Ledger { mut sizes, .. }) = offer(lab, space, &coarse)? else { return Ok(space.clone()) };
+    let with_usual = |count| {
+        USUAL.into_iter().flat_map(move |usual| [(count, usual), (usual, count)]).chain([(count, count)])
+    };
+    let mut offered = offer(lab, space, &Vec::from_iter((1..=SMALL).chain(LANDMARKS).flat_map(with_usual)))?;
+    if offered.as_ref().is_some_and(|ledger| ledger.sizes.is_empty()) {
+        offered = offer(lab, space, &grid(1..=SMALL))?;
+    }
+    let Some(Ledger { mut sizes, declined, .. }) = offered else { return Ok(space.clone()) };
+    if sizes.is_empty() {
+        let mut space = space.clone();
+        space.is_declined = true;
+        return Ok(space);
+    }
     // The true limit lies before the next landmark, which was declined.
     let beyond = |count| count + 1..LANDMARKS.into_iter().find(|&next| next > count).unwrap_or(0);
     let mut fine = Vec::new();
@@ -58,37 +74,52 @@ fn survey_sizes(lab: &Lab, space: &Space) -> Result<Space, Error> {
         fine.extend(beyond(resources).map(|more| (processes, more)));
     }
     sizes.extend(offer(lab, space, &fine)?.into_iter().flat_map(|ledger| ledger.sizes));
-    Ok(space.restricted_to(&sizes))
+    Ok(space.sized(Sizes::inferred(sizes, &declined)))
 }
 
 /// The usual scale, unless the implementation takes more processes on another.
 fn best_scale(lab: &Lab, space: &Space) -> Result<Scale, Error> {
-    let usual = space.scale;
+    let (usual, sizes) = (space.scale, grid(USUAL));
+    let most_processes = |scale| {
+        let taken = offer(lab, &space.scaled(scale), &sizes)?;
+        Ok::<_, Error>(taken.and_then(|ledger| ledger.sizes.last().map(|size| size.0)).unwrap_or(0))
+    };
+    let mut floors = Vec::new();
+    for lowest in [1, 0].into_iter().chain(2..=SMALL as u32).chain(ROUND_PRIORITIES) {
+        if (floors.is_empty() || lowest == 0) && most_processes(Scale { lowest, levels: 1, ..usual })? > 0 {
+            floors.push(lowest);
+        }
+    }
+    // It may want several processes, no two of them equal.
+    if floors.is_empty() {
+        floors = vec![1, 0];
+    }
+
     let shapes = (2..=usual.levels).rev().map(|levels| (levels, false));
     let shapes = shapes.chain(lab.spec.max_levels().is_none().then_some((usual.levels, true)));
     let slopes = [None, Some(Slope::Falling), Some(Slope::Rising)].into_iter();
-    let shapes =
-        slopes.flat_map(|slope| shapes.clone().map(move |shape| (shape, slope))).chain([((1, false), None)]);
-    let scales = shapes.flat_map(|((levels, distinct), slope)| {
-        [1, 0].map(|lowest| Scale { lowest, levels, distinct, slope })
-    });
-    let sizes: Vec<_> =
-        USUAL.into_iter().flat_map(|processes| USUAL.map(|resources| (processes, resources))).collect();
+    let shapes = slopes.flat_map(|slope| shapes.clone().map(move |shape| (shape, slope)));
     let mut best = (0, usual);
-    for scale in scales {
-        let taken = offer(lab, &space.scaled(scale), &sizes)?.and_then(|ledger| ledger.sizes.last().copied());
-        match taken {
-            // Three processes show both ends of the scale, and a tie.
-            Some((3.., _)) => return Ok(scale),
-            Some((processes, _)) if processes > best.0 => best = (processes, scale),
-            _ => {}
+    for ((levels, distinct), slope) in shapes.chain([((1, false), None)]) {
+        for scale in floors.iter().map(|&lowest| Scale { lowest, levels, distinct, slope }) {
+            match most_processes(scale)? {
+                // Three processes show both ends of the scale, and a tie.
+                3.. => return Ok(scale),
+                processes if processes > best.0 => best = (processes, scale),
+                _ => {}
+            }
         }
     }
     Ok(best.1)
 }
 
+fn grid(counts: impl IntoIterator<Item = usize> + Clone) -> Vec<Size> {
+    let row = |processes| counts.clone().into_iter().map(move |resources| (processes, resources));
+    counts.clone().into_iter().flat_map(row).collect()
+}
+
 /// Creates an arbiter of each size, whose priorities both rise and fall if the scale lets them.
-fn offer(lab: &Lab, space: &Space, sizes: &[(usize, usize)]) -> Result<Option<Ledger>, Error> {
+fn offer(lab: &Lab, space: &Space, sizes: &[Size]) -> Result<Option<Ledger>, Error> {
     let level = |process| if process == 1 { usize::MAX } else { 0 };
     create(lab, sizes.len(), |index| space.ranked(sizes[index].0, sizes[index].1, level))
 }

@@ -21,7 +21,7 @@ impl Case {
         let too_many_levels = spec.max_levels().is_some_and(|most| wish.levels().len() > most);
         let priority =
             |process| wish.priorities().get(process).copied().unwrap_or_else(|| usual_priority(process));
-        let is_larger = space.count(Axis::Process, wish.processes()) > wish.processes();
+        let is_larger = space.sizes.nearest(wish.processes(), wish.resources()).0 > wish.processes();
         let topology = if too_many_levels || is_larger || space.scale != usual.scale {
             let level = |process| priority(process).wrapping_sub(1) as usize % space.scale.levels;
             space.ranked(wish.processes(), wish.resources(), level)

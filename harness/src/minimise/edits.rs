@@ -239,9 +239,9 @@ impl<'a> Editor<'a> {
             Axis::Process => self.space.topology(count as usize, old.resources(), |process| {
                 *origin.get(&process).copied().flatten().unwrap_or(&lowest)
             }),
-            Axis::Resource => {
-                self.space.topology(old.processes(), count as usize, |process| old.priorities()[process])
-            }
+            Axis::Resource => self.space.topology(old.processes(), count as usize, |process| {
+                *old.priorities().get(process).unwrap_or(&lowest)
+            }),
         };
         let (before, after) = (axis.count(old), axis.count(&topology));
         let renamed = self.mapping(|_, input| match axis.of(input) {

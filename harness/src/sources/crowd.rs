@@ -121,3 +121,10 @@ impl Queue<'_, '_> {
         Ok(ticks)
     }
 }
+
+#[test]
+fn a_restless_crowd_lets_leases_run_out() {
+    let crowd = Crowd { processes: 3, waiters: 1, rounds: 200, is_restless: true, timeout: 4, seed: 0 };
+    let firings = super::testing::firings("lease", "queue_sound.c", "-DLEASE", || crowd);
+    assert!(firings["evict"] + firings["expire"] > 10, "{firings:?}");
+}

@@ -4,6 +4,8 @@ pub(crate) mod crowd;
 pub(crate) mod release;
 pub(crate) mod sequences;
 pub(crate) mod stress;
+#[cfg(test)]
+mod testing;
 pub(crate) mod walk;
 pub(crate) mod workload;
 

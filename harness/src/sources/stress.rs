@@ -150,7 +150,7 @@ pub(crate) fn capacity(spec: &Spec, space: &Space) -> Option<usize> {
 /// Everybody asks for everything, until a pool of 4,096 that the resources share is empty.
 pub(crate) fn saturation(space: &Space) -> (Topology, Vec<Input>) {
     const WAITERS: usize = 4_200;
-    let processes = space.count(Axis::Process, 64).min(64);
+    let processes = space.sizes.count(Axis::Process, 64).min(64);
     let resources = (WAITERS / processes.max(2).saturating_sub(1)).min(260);
     let topology = space.ranked(processes, resources, |_| 0);
     let queue = |resource| (0..processes as i32).map(move |process| Input::request(process, resource));

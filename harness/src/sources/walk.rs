@@ -226,13 +226,7 @@ fn palette(dice: &mut Dice, count: usize, wanted: usize) -> impl Iterator<Item =
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::judge::Seek;
-    use crate::lab::Errand;
-    use crate::settings::Settings;
-    use crate::setup::Setup;
-    use crate::sources::{Lazy, Run};
-    use crate::steering::Steering;
-    use arbcheck_adapters::Build;
+    use crate::sources::testing::firings;
 
     /// Seven of its eight inputs are requests.
     struct Eager {
@@ -259,17 +253,9 @@ mod tests {
 
     #[test]
     fn a_steered_walk_fires_the_rarest_rule_more_often() {
-        let source = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/arbiters/index_sound.c");
-        let build = Build { files: vec![source.into()], flags: vec!["-DPLAIN".into()], sanitize: None };
-        let library = build.compile().unwrap();
-        let setup = Setup::new(&library, &Settings::default(), None).unwrap();
         let [roaming, steered] = [false, true].map(|is_steered| {
-            let topology = Topology::new(vec![1, 1, 2], 1).unwrap();
-            let run = Lazy(1, |_| Some(Run::on(topology.clone()).then(Eager { is_steered })));
-            let outcome =
-                setup.lab(&library, None).fly(&Errand::new(&run, &Steering::default(), Seek::AnyFault));
-            let tally = outcome.unwrap().ledger.tally;
-            (0..setup.spec.rules().len()).map(|rule| tally.rule(rule)).filter(|&hits| hits > 0).min().unwrap()
+            let firings = firings("index", "index_sound.c", "-DPLAIN", move || Eager { is_steered });
+            firings.into_values().filter(|&count| count > 0).min().unwrap()
         });
         assert!(steered > 2 * roaming, "{steered} against {roaming}");
     }

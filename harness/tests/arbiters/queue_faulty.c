@@ -16,8 +16,11 @@
 #define RESCINDS
 #endif
 
+#if defined(SQUARE_PRIORITY_BYTE) || defined(ONE_SIZE_PRIORITY_BYTE)
+#define PRIORITY_IN_A_BYTE
+#endif
 #if defined(RESCINDS) || defined(PRIORITY_CLAMPED) || defined(PRIORITY_IN_A_BYTE) || defined(PRIORITY_CAPPED) || \
-    defined(HIGH_WITHDRAWAL_CLEARS)
+    defined(HIGH_WITHDRAWAL_CLEARS) || defined(RANGE_PRIORITY_NIBBLE)
 #define RANKS
 #endif
 
@@ -82,6 +85,8 @@ static void enqueue(Resource *r, int32_t process, uint32_t priority) {
     if (priority > 999) priority = 999;
 #elif defined(PRIORITY_IN_A_BYTE)
     priority = (uint8_t)priority;
+#elif defined(RANGE_PRIORITY_NIBBLE)
+    priority &= 0xf;
 #endif
     *end = zeroed(sizeof **end);
     **end = (Waiter){NULL, process, priority, r->tickets++};
@@ -169,6 +174,10 @@ uint32_t arbcheck_abi_version(void) { return ARBCHECK_ABI_VERSION; }
 void *arbcheck_create(const arbcheck_topology *topology) {
 #ifdef SHARED_POOL_TOO_SMALL
     if (topology->processes > 16 || topology->resources > 16) return NULL;
+#elif defined(SQUARE_PRIORITY_BYTE)
+    if (topology->processes != topology->resources || topology->processes < 4) return NULL;
+#elif defined(ONE_SIZE_PRIORITY_BYTE)
+    if (topology->processes != 11 || topology->resources != 15) return NULL;
 #endif
     for (uint32_t p = 0; p < topology->processes; p++) {
 #if defined(DISTINCT_PRIORITIES_IGNORED)
@@ -178,6 +187,8 @@ void *arbcheck_create(const arbcheck_topology *topology) {
         if (p > 0 && topology->priorities[p] >= topology->priorities[p - 1]) return NULL;
 #elif defined(RISING_PRIORITIES_IGNORED)
         if (p > 0 && topology->priorities[p] < topology->priorities[p - 1]) return NULL;
+#elif defined(RANGE_PRIORITY_NIBBLE)
+        if (topology->priorities[p] < 5 || topology->priorities[p] > 20) return NULL;
 #elif defined(PRIORITY_FLAG_IGNORED)
         if (topology->priorities[p] > 1) return NULL;
 #endif
