@@ -34,6 +34,8 @@ int32_t arbcheck_request(void *arbiter, int32_t process, int32_t resource, arbch
 int32_t arbcheck_free(void *arbiter, int32_t process, int32_t resource, arbcheck_sink *sink) {
     (void)arbiter, (void)resource;
     replies = sink;
+    /* A grant is owed even if its client has cancelled since. If vendor_release takes back one that
+     * is posted and not yet signalled, let it out first: while (vendor_run_task()) {} */
     return vendor_release((uint8_t)process) ? ARBCHECK_OK : ARBCHECK_REFUSED;
 }
 

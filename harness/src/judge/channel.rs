@@ -1,7 +1,7 @@
 //! The steps of an arbiter whose replies are not seen in the order in which they took effect.
 
 use super::transcript::{Note, answers};
-use super::{Judge, Stop};
+use super::{Brief, Judge, Stop};
 use arbcheck_oracles::referee::{Channel, Delivery, Referee};
 use arbcheck_oracles::violates::CONFORMANCE;
 use arbcheck_oracles::{Input, InputKind, Status};
@@ -61,12 +61,16 @@ impl Judge<'_> {
 
     #[inline(never)]
     fn post(&mut self, input: Input) -> Result<bool, Stop> {
-        if !self.brief.steering.is_empty() && self.brief.steering.avoids_backlog(self.backlog + 1) {
+        let Brief { spec, steering, .. } = self.brief;
+        // A process that may not withdraw frees only what it has heard that it holds.
+        let is_early =
+            input.kind == InputKind::Free && !spec.withdrawal() && self.channel().0.owes_grant(input);
+        if is_early || !steering.is_empty() && steering.avoids_backlog(self.backlog + 1) {
             self.settle()?;
         }
         let (channel, referee) = self.channel();
         let Some(rule) = channel.admit(referee, input) else { return Ok(false) };
-        if !self.brief.steering.take(input, rule.as_slice(), &mut self.course) {
+        if !steering.take(input, rule.as_slice(), &mut self.course) {
             return Ok(false);
         }
         self.note_sending(input, &[], rule);

@@ -216,6 +216,19 @@ fn a_deferred_arbiter_is_drained_on_each_resource() {
 }
 
 #[test]
+fn without_withdrawal_a_free_waits_for_its_grant() {
+    let play = |withdrawal: &str, answers| {
+        play_with::<false, true>(
+            |check| check.spec("fifo").param("withdrawal", withdrawal),
+            "request 1 1; free 1 1",
+            answers,
+        )
+    };
+    play("no", &["", "grant 1 1"]).assert_passes_after("request 1 1; poll; free 1 1; poll");
+    play("yes", &["", "", "grant 1 1"]).assert_passes_after("request 1 1; free 1 1; poll");
+}
+
+#[test]
 fn a_reply_is_owed_by_quiescence() {
     play_deferred("request 0 0", &[]).assert_says("where the spec has grant 0 0");
 }

@@ -128,6 +128,14 @@ impl Channel {
         }
     }
 
+    /// Whether the sender of the input may have a grant of its resource coming.
+    pub fn owes_grant(&self, Input { process, resource, .. }: Input) -> bool {
+        let mut orders = self.lanes.get(resource as usize).into_iter().flat_map(|lane| &lane.orders);
+        orders.any(|order| {
+            order.owed.iter().any(|&(kind, to)| (kind, to.into()) == (ReplyKind::GRANT, process))
+        })
+    }
+
     /// Whether a violation on this resource might not be one in another order.
     pub fn is_ambiguous(&self, resource: usize) -> bool {
         self.lanes[resource].ambiguous && !self.lanes[resource].orders.is_empty()
