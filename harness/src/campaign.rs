@@ -5,7 +5,7 @@ use crate::diagnosis::Diagnosis;
 use crate::docket::Docket;
 use crate::flight::Flight;
 use crate::judge::{Budget, Seek, Symptom};
-use crate::lab::{Errand, Failure, Lab};
+use crate::lab::{Errand, Failure, Lab, Outcome};
 use crate::ledger::Ledger;
 use crate::plan::{Batch, Guarantee};
 use crate::progress::Progress;
@@ -150,22 +150,11 @@ impl<'a> Campaign<'a> {
             if flight.is_none() && (self.is_spent() || too_many) {
                 return Ok(false);
             }
-            let outcome = self.lab.hunt(&self.errand(batch, first), flight.take())?;
+            let mut outcome = self.lab.hunt(&self.errand(batch, first), flight.take())?;
             self.ledger.add(&outcome.ledger);
             self.show(None);
-            let Some(failure) = outcome.failure else {
-                let proved =
-                    !outcome.out_of_budget && self.docket.len() == 0 && self.ledger.runs > runs_before;
-                if let Some(new) = batch
-                    .guarantee
-                    .as_ref()
-                    .filter(|new| proved && !self.guarantees.iter().any(|old| old.implies(new)))
-                {
-                    self.guarantees.retain(|old| !new.implies(old));
-                    self.guarantees.push(new.clone());
-                }
-                let is_missed = batch.required || !outcome.ledger.declined.is_empty();
-                return Ok(!outcome.out_of_budget && (self.ledger.runs > runs_before || !is_missed));
+            let Some(failure) = outcome.failure.take() else {
+                return Ok(self.close(batch, &outcome, self.ledger.runs > runs_before));
             };
             if is_interrupt(&failure) {
                 return Ok(false);
@@ -174,6 +163,28 @@ impl<'a> Campaign<'a> {
             first = failure.run;
             first += usize::from(!self.diagnose(failure)?);
         }
+    }
+
+    /// Takes the guarantee of a batch whose last leg had no failure, and says whether all of it ran.
+    fn close(
+        &mut self,
+        batch: &Batch,
+        Outcome { ledger, out_of_budget, .. }: &Outcome,
+        has_run: bool,
+    ) -> bool {
+        if *out_of_budget || !has_run {
+            return !out_of_budget && !batch.required && ledger.declined.is_empty();
+        }
+        let Some(new) = batch.guarantee.as_ref().filter(|_| self.docket.len() == 0) else { return true };
+        // A lock, say, cannot be given the misuse that a spec defines.
+        if ledger.withheld.is_some() {
+            return false;
+        }
+        if !self.guarantees.iter().any(|old| old.implies(new)) {
+            self.guarantees.retain(|old| !new.implies(old));
+            self.guarantees.push(new.clone());
+        }
+        true
     }
 
     /// Minimises and records the failure. False if its causes were all known.

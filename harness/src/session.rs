@@ -130,6 +130,11 @@ impl Session<'_> {
             campaign.left_out.push(format!("{which}, which it declined: {remedy}"));
             campaign.unfinished = true;
         }
+        if lab.traits.ticks && !lab.spec.has_ticks() {
+            campaign
+                .left_out
+                .push(format!("ticks, which it takes and the spec `{}` has no rule for", lab.spec.name()));
+        }
         if space.scale != allowed.scale {
             notes.push(format!("It declined {}, so it was given {}.", allowed.scale, space.scale));
         }

@@ -133,6 +133,15 @@ fn the_wrong_spec_is_told_the_right_one() {
 }
 
 #[test]
+fn ticks_that_the_spec_does_not_count_are_said_to_be_left_out() {
+    let (folder, untimed) =
+        (tempfile::tempdir().unwrap(), common::Entry { spec: "preemptive".into(), ..entry("lease") });
+    untimed.build(folder.path());
+    let report = untimed.check(folder.path(), &["--steps", "1000"]);
+    assert!(report.left_out.iter().any(|what| what.starts_with("ticks")), "{report}");
+}
+
+#[test]
 fn the_largest_size_that_a_library_takes_is_found_and_tested() {
     let (folder, entry) = (tempfile::tempdir().unwrap(), common::entry("declines_large"));
     entry.build(folder.path());
