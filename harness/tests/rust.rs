@@ -3,6 +3,8 @@
 mod common;
 
 use arbcheck::{Arbiter, Check, Replies, Report, Status, Verdict};
+use std::cell::Cell;
+use std::sync::Mutex;
 use std::time::Duration;
 
 /// A try-lock for each resource, which does `mishap` on the second denial of one hold.
@@ -210,4 +212,29 @@ fn an_arbiter_that_takes_no_two_processes_has_not_passed() {
     assert_eq!(check().run().unwrap().verdict, Verdict::Inconclusive);
     assert_eq!(check().processes(1).run().unwrap().verdict, Verdict::Pass);
     assert!(check().timeout(Duration::ZERO).run().unwrap_err().to_string().contains("at least 10ms"));
+}
+
+#[test]
+fn a_held_lock_is_tried_until_a_16_bit_count_would_wrap() {
+    let (streak, longest) = (Cell::new(0), Cell::new(0));
+    let attempt = |lock: &'static Mutex<()>| {
+        let guard = lock.try_lock().ok();
+        streak.set(if guard.is_some() { 0 } else { streak.get() + 1 });
+        longest.set(longest.get().max(streak.get()));
+        guard
+    };
+    arbcheck::try_lock(|| Mutex::new(()), attempt).in_process().steps(1_500_000).assert_conforms();
+    assert!(longest.get() > 1 << 16, "{longest:?}");
+}
+
+#[test]
+fn nothing_is_proved_of_misuse_that_a_lock_cannot_be_given() {
+    let check = || arbcheck::try_lock(|| Mutex::new(()), |lock| lock.try_lock().ok()).steps(20_000);
+    assert!(!check().assert_conforms().guarantees.is_empty());
+    let report = check().param("stray-free", "error:1").assert_conforms();
+    assert!(report.guarantees.is_empty(), "{report}");
+    assert_eq!(
+        check().param("stray-free", "error:1").extra_states(0).run().unwrap().verdict,
+        Verdict::Inconclusive
+    );
 }

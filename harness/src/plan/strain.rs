@@ -67,6 +67,7 @@ impl Plan {
             (queues && self.spec.withdrawal()).then(|| cast.outwaited(gap)),
             (queues && self.spec.symmetry() == Symmetry::ByPriority).then(|| cast.overtaken(gap)),
             Some(cast.contests(rounds)),
+            (!queues).then(|| cast.knocks(rounds)),
         ];
         let name = format!("contention for {}", counted(rounds as u64, "round"));
         self.strain(&name, &topology, scripts.into_iter().flatten().collect())

@@ -41,6 +41,11 @@ impl Cast {
         [request(a), request(b), request(high), free(b), free(a), free(high)].repeat(rounds)
     }
 
+    /// An equal asks so many times while the resource is held.
+    pub fn knocks(self, times: usize) -> Vec<Input> {
+        Lasso { prefix: vec![request(self.lows[0])], cycle: vec![request(self.lows[1])] }.unrolled(times)
+    }
+
     /// One waiter stays while an equal comes and goes so many times. Then that one stays too, and
     /// the holder frees.
     pub fn outwaited(self, rounds: usize) -> Vec<Input> {
