@@ -3,6 +3,8 @@
 use chrono::{DateTime, NaiveDateTime, NaiveTime, Timelike};
 use std::borrow::Cow;
 
+const HOUR: i64 = 3600;
+
 /// Reads numbers, ISO 8601 dates with times, and times of day.
 #[derive(Default)]
 pub(super) struct Clock {
@@ -12,6 +14,8 @@ pub(super) struct Clock {
     minute: (String, String, Option<i64>),
     /// The start of the first minute. Counted from there, a time keeps its nanoseconds.
     origin: Option<i64>,
+    /// The start of the last minute that had no date, and the midnights that have passed.
+    undated: Option<(i64, i64)>,
 }
 
 impl Clock {
@@ -22,11 +26,21 @@ impl Clock {
         let digits = rest.bytes().take_while(|byte| matches!(byte, b'0'..=b'9' | b'.' | b',')).count();
         let (seconds, zone) = rest.split_at(digits);
         if self.minute.0 != head || self.minute.1 != zone {
-            self.minute = (head.into(), zone.into(), start_of_minute(head, zone));
+            let start = start_of_minute(head, zone);
+            let start = if hours <= "00".len() { start.map(|start| self.dated(start)) } else { start };
+            self.minute = (head.into(), zone.into(), start);
         }
         let (minute, seconds) = (self.minute.2?, if seconds.is_empty() { 0.0 } else { number(seconds)? });
         self.in_seconds = true;
         Some((minute - *self.origin.get_or_insert(minute)) as f64 + seconds)
+    }
+
+    /// A time of day that is far earlier than the last is on the next day. One just before it may be on the day before.
+    fn dated(&mut self, start: i64) -> i64 {
+        let (last, days) = self.undated.unwrap_or((start, 0));
+        let days = days + i64::from(last - start > 12 * HOUR) - i64::from(start - last > 23 * HOUR);
+        self.undated = Some((start, days));
+        start + days * 24 * HOUR
     }
 }
 

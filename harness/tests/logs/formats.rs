@@ -174,6 +174,24 @@ fn joined_files_may_differ_in_their_columns() {
 }
 
 #[test]
+fn a_second_header_that_cannot_be_followed_is_never_skipped() {
+    for second in ["time;event;process;resource\n2;grant;b;bus\n", "time,event,device,task\n2,grant,bus,b\n"]
+    {
+        for ignored in ["", "*"] {
+            let log = format!("time,event,process,resource\n1,grant,a,bus\n{second}");
+            let Error(message) = judge(log, |log| log.event("ignore", ignored)).unwrap_err();
+            assert!(message.contains(":3: this header has other names or another separator"), "{message}");
+        }
+    }
+}
+
+#[test]
+fn a_time_of_day_may_pass_midnight() {
+    let report = plain("time,event,process,resource\n23:59:58,grant,a,bus\n00:00:02,free,a,bus\n");
+    assert_eq!(report.timings[0].holding.as_ref().map(|holds| holds.longest), Some(4.0));
+}
+
+#[test]
 fn events_above_the_header_are_no_title() {
     let log = format!("request,a,bus\ngrant,a,bus\n{}", csv("request b bus; grant b bus"));
     let Error(message) = judge(&log, |log| log).unwrap_err();

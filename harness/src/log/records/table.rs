@@ -39,7 +39,8 @@ impl<'a> Table<'a> {
             let Some(line) = self.advance()? else { return Ok(None) };
             let word = self.row.field(self.layout.places[Column::Event as usize]);
             let meaning = self.meanings.get(word, self.layout.tidy);
-            if !matches!(meaning, None | Some(Meaning::Unknown)) || !self.follow_header(line)? {
+            let may_be_header = matches!(meaning, None | Some(Meaning::Unknown)) || self.row.fields == 1;
+            if !may_be_header || !self.follow_header(line)? {
                 break (line, meaning);
             }
         };
@@ -70,13 +71,25 @@ impl<'a> Table<'a> {
     /// Whether the row is a header, whose columns then hold for the rows below.
     #[cold]
     fn follow_header(&mut self, line: u64) -> Result<bool, Flaw> {
-        let fields = (0..self.row.fields).map(|place| self.row.field(place));
-        let Some(layout) = Layout::of_header(fields, self.layout.separator, self.dialect) else {
-            return Ok(false);
-        };
-        let tidy = self.layout.tidy;
-        self.layout = Layout { tidy, ..layout.map_err(|message| Flaw::new(line, message))? };
-        Ok(true)
+        let (Self { row, dialect, .. }, Layout { separator, places, tidy, .. }) = (&*self, &self.layout);
+        let fields = (0..row.fields).map(|place| row.field(place));
+        if let Some(layout) = Layout::of_header(fields, *separator, dialect) {
+            self.layout = Layout { tidy: *tidy, ..layout.map_err(|message| Flaw::new(line, message))? };
+            return Ok(true);
+        }
+        let text = |bytes| String::from_utf8_lossy(bytes);
+        let names_the_event =
+            dialect.column(&text(tidy(row.field(places[Column::Event as usize])))) == Some(Column::Event);
+        // A header that was given stands for any that the log has.
+        if !dialect.header.is_empty() {
+            return Ok(names_the_event);
+        }
+        if names_the_event || row.fields == 1 && Layout::find(&text(row.field(0)), dialect).is_some() {
+            let message = "this header has other names or another separator than the one above: make them alike, \
+                           or check each file on its own";
+            return Err(Flaw::new(line, message));
+        }
+        Ok(false)
     }
 
     /// Reads the next row that has anything in it, and returns its line.
