@@ -18,8 +18,8 @@ state held(holder)
   owner holder
   waiting first(waiters)
   holder-repeats: request holder -> repeated-request
-  waiter-repeats: request p if p in waiters -> repeated-request
   overflow:       request p if size(waiters) >= capacity -> full
+  waiter-repeats before overflow: request p if p in waiters -> repeated-request
   wait:           request p -> add p to waiters
   hand-over:      free holder with p = first(waiters) -> grant p, remove p from waiters, goto held(p)
   release:        free holder -> goto freed
