@@ -28,6 +28,11 @@ impl Sizes {
         Self { counts: [processes, resources].map(Vec::from_iter), pairs: are_tied.then(|| taken.into()) }
     }
 
+    /// Whether the counts on one axis depend on those on the other.
+    pub fn are_tied(&self) -> bool {
+        self.pairs.is_some()
+    }
+
     /// The least count on offer that is enough, or else the greatest.
     pub fn count(&self, axis: Axis, wanted: usize) -> usize {
         let counts = &self.counts[axis as usize];
@@ -39,10 +44,14 @@ impl Sizes {
             .map_or(wanted.clamp(1, limit), |&count| count)
     }
 
-    /// The least size on offer that is enough. If there is none, processes count for more than resources.
+    /// The least size on offer that is enough. If there is none, it keeps two processes, and then as
+    /// much as it can of the larger number.
     pub fn nearest(&self, processes: usize, resources: usize) -> Size {
         let wanted = (self.count(Axis::Process, processes), self.count(Axis::Resource, resources));
-        let distance = |&&(n, m): &&Size| (wanted.0.saturating_sub(n), wanted.1.saturating_sub(m), n * m);
+        let distance = |&&(n, m): &&Size| {
+            let lacks = [wanted.0.saturating_sub(n), wanted.1.saturating_sub(m)];
+            (n < wanted.0.min(2), lacks[usize::from(resources > processes)], lacks, n * m)
+        };
         let others = self.pairs.as_ref().filter(|pairs| !pairs.contains(&wanted));
         *others.and_then(|pairs| pairs.iter().min_by_key(distance)).unwrap_or(&wanted)
     }

@@ -151,7 +151,7 @@ impl Space {
     pub fn stage(&self, counts: &[usize], resources: usize) -> Stage {
         let mut wanted: Vec<_> =
             counts.iter().enumerate().flat_map(|(level, &count)| vec![level; count]).collect();
-        let fixed = self.sizes.count(Axis::Process, wanted.len());
+        let fixed = self.sizes.nearest(wanted.len(), resources).0;
         if fixed < wanted.len() {
             wanted =
                 (0..fixed).map(|process| wanted[process * (wanted.len() - 1) / (fixed - 1).max(1)]).collect();
@@ -166,7 +166,7 @@ impl Space {
             members.map(|(process, _)| process).take(count).collect()
         };
         let processes = match self.scale.distinct {
-            true => (0..wanted.len() as i32).map(|process| vec![process]).collect(),
+            true => (0..wanted.len().min(topology.processes()) as i32).map(|process| vec![process]).collect(),
             false => levels.iter().enumerate().take(counts.len()).map(group).collect(),
         };
         Stage {

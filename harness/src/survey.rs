@@ -23,8 +23,10 @@ const LANDMARKS: [usize; 14] = [40, 48, 63, 64, 65, 100, 127, 128, 129, 255, 256
 const USUAL: [usize; 9] = [1, 2, 3, 4, 5, 8, 10, 16, 32];
 /// Every count up to this is offered.
 const SMALL: usize = 33;
+/// An implementation that takes no more sizes than this may have a list of them.
+const FEW: usize = 6;
 /// Past the small numbers, where a range of priorities may begin.
-const ROUND_PRIORITIES: [u32; 6] = [40, 50, 64, 100, 128, 1000];
+const ROUND_PRIORITIES: [u32; 9] = [40, 50, 64, 100, 128, 200, 256, 500, 1000];
 const TIME: Duration = Duration::from_secs(2);
 
 /// The space, cut down to the counts and priorities that the implementation does not decline.
@@ -54,11 +56,18 @@ fn survey_sizes(lab: &Lab, space: &Space) -> Result<Space, Error> {
     let with_usual = |count| {
         USUAL.into_iter().flat_map(move |usual| [(count, usual), (usual, count)]).chain([(count, count)])
     };
-    let mut offered = offer(lab, space, &Vec::from_iter((1..=SMALL).chain(LANDMARKS).flat_map(with_usual)))?;
-    if offered.as_ref().is_some_and(|ledger| ledger.sizes.is_empty()) {
-        offered = offer(lab, space, &grid(1..=SMALL))?;
+    let coarse: Vec<_> = (1..=SMALL).chain(LANDMARKS).flat_map(with_usual).collect();
+    let Some(Ledger { mut sizes, mut declined, .. }) = offer(lab, space, &coarse)? else {
+        return Ok(space.clone());
+    };
+    // Where so few are taken, or not in every combination, those in between cannot be guessed.
+    if (sizes.len() <= FEW || Sizes::inferred(sizes.clone(), &declined).are_tied())
+        && let Some(mut all) =
+            offer(lab, space, &grid((1..64).chain(LANDMARKS.into_iter().filter(|&it| it >= 64))))?
+    {
+        sizes.append(&mut all.sizes);
+        declined.append(&mut all.declined);
     }
-    let Some(Ledger { mut sizes, declined, .. }) = offered else { return Ok(space.clone()) };
     if sizes.is_empty() {
         let mut space = space.clone();
         space.is_declined = true;
@@ -84,19 +93,23 @@ fn best_scale(lab: &Lab, space: &Space) -> Result<Scale, Error> {
         let taken = offer(lab, &space.scaled(scale), &sizes)?;
         Ok::<_, Error>(taken.and_then(|ledger| ledger.sizes.last().map(|size| size.0)).unwrap_or(0))
     };
+    let may_differ = lab.spec.max_levels().is_none();
     let mut floors = Vec::new();
-    for lowest in [1, 0].into_iter().chain(2..=SMALL as u32).chain(ROUND_PRIORITIES) {
-        if (floors.is_empty() || lowest == 0) && most_processes(Scale { lowest, levels: 1, ..usual })? > 0 {
-            floors.push(lowest);
+    for distinct in [false, true].into_iter().filter(|&distinct| may_differ || !distinct) {
+        for lowest in [1, 0].into_iter().chain(2..=SMALL as u32).chain(ROUND_PRIORITIES) {
+            let is_wanted = floors.is_empty() || (&floors[..], lowest) == (&[1], 0);
+            if is_wanted && most_processes(Scale { lowest, levels: 1, distinct, slope: None })? > 0 {
+                floors.push(lowest);
+            }
         }
     }
-    // It may want several processes, no two of them equal.
+    // It may want several processes in a certain order.
     if floors.is_empty() {
         floors = vec![1, 0];
     }
 
     let shapes = (2..=usual.levels).rev().map(|levels| (levels, false));
-    let shapes = shapes.chain(lab.spec.max_levels().is_none().then_some((usual.levels, true)));
+    let shapes = shapes.chain(may_differ.then_some((usual.levels, true)));
     let slopes = [None, Some(Slope::Falling), Some(Slope::Rising)].into_iter();
     let shapes = slopes.flat_map(|slope| shapes.clone().map(move |shape| (shape, slope)));
     let mut best = (0, usual);

@@ -99,6 +99,17 @@ fn a_failed_refinement_shows_both_sides() {
 }
 
 #[test]
+fn a_bounded_queue_has_no_rules_that_clash() {
+    assert_eq!(anywhere("verify fifo --param capacity=3 --strict").0, 0);
+}
+
+#[test]
+fn a_library_is_learned_on_a_topology_that_it_takes() {
+    let (code, report) = learn("one_size_priority_byte", "--spec priority --extra-states 0");
+    assert_eq!((code, report.coverage.topologies[0].processes), (0, 11), "{report}");
+}
+
+#[test]
 fn there_are_enough_processes_to_fill_a_queue() {
     let refine = |more| anywhere(&format!("refine fifo fifo --param capacity=16 --refined-param {more}"));
     assert_eq!(["capacity=15", "capacity=16", "capacity=17"].map(|more| refine(more).0), [1, 0, 1]);

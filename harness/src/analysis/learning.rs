@@ -3,9 +3,11 @@
 use super::black_box::{Bench, Cast};
 use super::refinement::{cast, record, sides};
 use super::{DEFAULT_STATES, DEFAULT_TIME, Model, blank, conclude, listed};
+use crate::lab::Lab;
 use crate::settings::Settings;
 use crate::setup::Setup;
 use crate::space::Space;
+use crate::survey::survey;
 use crate::{Error, Report, Topology};
 use arbcheck_adapters::{Hosting, Sandbox, Subject};
 use arbcheck_oracles::graph::Budget;
@@ -18,7 +20,6 @@ use arbcheck_oracles::{Input, Process};
 use arbcheck_reports::{Arrow, Diagram, counted};
 use std::time::Instant;
 
-const PRIORITIES: [u32; 3] = [1, 1, 2];
 const MOST_PROCESSES: usize = 32;
 const EXTRA_STATES: usize = 2;
 /// A counter is one that goes this much further than the spec's own.
@@ -38,7 +39,7 @@ pub(crate) fn learn(
     let started = Instant::now();
     let sandbox = (*hosting == Hosting::Alone).then(Sandbox::new).transpose()?;
     let setup = Setup::new(subject, &Settings { priorities: None, ..settings.clone() }, sandbox.as_ref())?;
-    let players = choose_cast(&setup, settings)?;
+    let players = choose_cast(&setup.lab(subject, sandbox.as_ref()), &setup.space, settings)?;
     let (Setup { spec, timeout, .. }, topology) = (setup, players.topology.clone());
     if settings.threads.is_some_and(|threads| threads > 1) || settings.callbacks {
         return Err(Error("learning makes one call at a time: leave threads and callbacks out".into()));
@@ -113,14 +114,14 @@ pub(crate) fn learn(
     Ok(conclude(report, started))
 }
 
-/// All the processes that were asked for, or else like ones of those that the implementation fixes.
-fn choose_cast(Setup { space, traits, spec, .. }: &Setup, settings: &Settings) -> Result<Cast, Error> {
-    let usual = |process: usize| PRIORITIES[process % PRIORITIES.len()].min(space.scale.levels as u32);
-    if !space.has_fixed_priorities() {
-        let whole = Space::new(settings, traits, spec)?.topology(PRIORITIES.len(), 1, usual);
+/// All the processes that were asked for, or else like ones of those that the implementation takes.
+fn choose_cast(lab: &Lab, space: &Space, settings: &Settings) -> Result<Cast, Error> {
+    if settings.priorities.is_some() && !space.has_fixed_priorities() {
+        let whole = survey(lab, &Space::new(settings, lab.traits, &lab.spec)?)?.topology(1, 1, |_| 1);
         let numbers = (0..whole.processes() as Process).collect();
         return Ok(Cast::new(whole, numbers));
     }
+    let space = survey(lab, space)?;
     let (stage, mut numbers) = (space.stage(&[2, 1], 1), Vec::new());
     let fixed = stage.topology.priorities();
     for wanted in settings.priorities.iter().flatten() {

@@ -6,6 +6,7 @@ use crate::axis::Axis;
 use crate::sources::stress::across;
 use crate::space::Stage;
 use arbcheck_oracles::graph::Lasso;
+use arbcheck_oracles::spec::Stimulus;
 use arbcheck_oracles::{Atlas, Input};
 
 /// So many leaks empty a pool of 1,024, and one of 4,096.
@@ -34,6 +35,7 @@ impl Plan {
             self.strain_to(Ending::Drain, "idle rules up to the usual limits", &stage.topology, stopped),
             self.strain_to(Ending::Release, "each rule 300 times in a row", &stage.topology, often),
         ];
+        batches.extend(self.spec.has_ticks().then(|| self.interruptions(&stage, &cycles)));
         batches.extend(self.is_polled().then(|| self.waves(cycles.iter().map(|it| repeated(it, 1)))));
         batches
     }
@@ -86,6 +88,17 @@ impl Plan {
         ways.dedup();
         let scripts = ways.iter().map(|way| [across(way, spare).concat(), tour.clone()].concat());
         self.strain("many resources in each state", &stage.topology, scripts.collect())
+    }
+
+    /// Each call is made while each clock runs, and then the clock runs out.
+    fn interruptions(&self, stage: &Stage, cycles: &[Lasso<Input>]) -> Batch {
+        let calls: Vec<_> =
+            Stimulus::inputs(stage.cast().into_iter(), false).map(|call| call.input(0)).collect();
+        let rest = vec![Input::TICK; self.timeout()];
+        let timed = cycles.iter().filter(|it| it.cycle[0] == Input::TICK);
+        let scripts = timed
+            .flat_map(|it| calls.iter().map(|&call| [&it.prefix, &[Input::TICK, call][..], &rest].concat()));
+        self.strain_to(Ending::Drain, "calls while a clock runs", &stage.topology, scripts.collect())
     }
 
     /// Each step of each way is sent to many resources before a deferred arbiter may work.

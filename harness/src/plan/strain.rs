@@ -105,7 +105,7 @@ impl Plan {
     }
 
     /// The ticks within which any clock of the spec runs out, unless that takes long.
-    fn timeout(&self) -> usize {
+    pub(super) fn timeout(&self) -> usize {
         if self.spec.has_ticks() { self.spec.counts_to().min(LONGEST_TIMEOUT) + 1 } else { 0 }
     }
 

@@ -9,7 +9,7 @@
 
 #if defined(LEASE_EVICTS_EARLY) || defined(LEASE_TIMER_NOT_RESET) || defined(LEASE_ENDS_ON_WITHDRAWAL) || \
     defined(LEASE_ONE_EVICTION_A_TICK) || defined(LEASE_CLOCK_WRAPS) || defined(LEASE_EVICTS_THE_UNDISTURBED) || \
-    defined(LEASE_SKIPS_A_TICK) || defined(EVICTION_IN_A_CROWD)
+    defined(LEASE_SKIPS_A_TICK) || defined(EVICTION_IN_A_CROWD) || defined(LONG_LEASE_RESTARTS)
 #define EVICTS
 #endif
 #if defined(EVICTS) || defined(RESCINDS_TWICE) || defined(RESCIND_OUTLIVES_HOLD)
@@ -26,6 +26,8 @@
 
 #ifdef LEASE_EVICTS_EARLY
 enum { LEASE_TICKS = 2 };
+#elif defined(LONG_LEASE_RESTARTS)
+enum { LEASE_TICKS = 300 };
 #else
 enum { LEASE_TICKS = 3 };
 #endif
@@ -178,6 +180,11 @@ void *arbcheck_create(const arbcheck_topology *topology) {
     if (topology->processes != topology->resources || topology->processes < 4) return NULL;
 #elif defined(ONE_SIZE_PRIORITY_BYTE)
     if (topology->processes != 11 || topology->resources != 15) return NULL;
+#elif defined(TWO_SIZES_WAITER_LOST)
+    if (!(topology->processes == 4 && topology->resources == 2) && !(topology->processes == 40 && topology->resources == 6))
+        return NULL;
+#elif defined(CELL_LIMIT_WAITER_LOST)
+    if (topology->processes * topology->resources > 96) return NULL;
 #endif
     for (uint32_t p = 0; p < topology->processes; p++) {
 #if defined(DISTINCT_PRIORITIES_IGNORED)
@@ -226,6 +233,12 @@ int32_t arbcheck_request(void *arbiter, int32_t process, int32_t resource, arbch
     if (r->leaked == 400) return ARBCHECK_REFUSED;
 #elif defined(SHARED_POOL_TOO_SMALL)
     if (++a->nodes > 200) return ARBCHECK_REFUSED;
+#elif defined(TWO_SIZES_WAITER_LOST)
+    if (process >= 32) return ARBCHECK_OK;
+#elif defined(CELL_LIMIT_WAITER_LOST)
+    if (resource >= 32) return ARBCHECK_OK;
+#elif defined(LONG_LEASE_RESTARTS)
+    r->ticks = 0;
 #endif
 #ifdef DENIED_STAYS_QUEUED
     sink->emit(sink, ARBCHECK_DENY, process, resource);
