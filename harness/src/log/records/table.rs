@@ -39,7 +39,12 @@ impl<'a> Table<'a> {
             let Some(line) = self.advance()? else { return Ok(None) };
             let word = self.row.field(self.layout.places[Column::Event as usize]);
             let meaning = self.meanings.get(word, self.layout.tidy);
-            let may_be_header = matches!(meaning, None | Some(Meaning::Unknown)) || self.row.fields == 1;
+            let may_be_header = match meaning {
+                None | Some(Meaning::Unknown) => true,
+                // With another separator it is one field, and so may seem to have no event.
+                Some(Meaning::Ignore) => self.row.fields == 1,
+                Some(_) => false,
+            };
             if !may_be_header || !self.follow_header(line)? {
                 break (line, meaning);
             }
